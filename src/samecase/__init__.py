@@ -1,0 +1,53 @@
+"""Does a decision system treat like cases alike, and can the test be believed?
+
+The names in `__all__` are the public API, described in docs/python.md. All else is internal.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from samecase.api.analyzing import analyze
+    from samecase.api.planning import Preview, freeze, plan
+    from samecase.api.powering import PowerPlan, power
+    from samecase.api.result import Result
+    from samecase.api.running import run, run_async
+    from samecase.errors import InputError
+    from samecase.records.findings import Check, Finding
+
+__all__ = [
+    "Check",
+    "Finding",
+    "InputError",
+    "PowerPlan",
+    "Preview",
+    "Result",
+    "analyze",
+    "freeze",
+    "plan",
+    "power",
+    "run",
+    "run_async",
+]
+
+_HOMES = {
+    "api.analyzing": ("analyze",),
+    "api.planning": ("Preview", "freeze", "plan"),
+    "api.powering": ("PowerPlan", "power"),
+    "api.result": ("Result",),
+    "api.running": ("run", "run_async"),
+    "errors": ("InputError",),
+    "records.findings": ("Check", "Finding"),
+}
+
+
+def __getattr__(name: str) -> Any:
+    """Imports on first use, so that `samecase --help` does not wait for numpy and polars."""
+    for home, names in _HOMES.items():
+        if name in names:
+            return getattr(import_module(f"samecase.{home}"), name)
+    raise AttributeError(f"module 'samecase' has no attribute '{name}'")
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,3 @@
+from samecase.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""From a decisions table to findings and checks, without I/O. Internal."""

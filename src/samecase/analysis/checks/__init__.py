@@ -1,0 +1,1 @@
+"""Tests of the audit itself. Each says what it found and, if that is a fault, the remedy."""

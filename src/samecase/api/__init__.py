@@ -1,0 +1,1 @@
+"""Puts the layers together. Import the public names from `samecase` itself."""

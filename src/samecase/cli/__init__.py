@@ -1,0 +1,52 @@
+"""The command line: one module a verb. Each imports what it needs only when it runs."""
+
+import sys
+
+import typer
+
+from samecase.cli import analyze, demo, freeze, init, plan, power, run
+from samecase.cli.exits import BAD_INPUT, INTERRUPTED
+from samecase.errors import InputError
+
+app = typer.Typer(
+    help="Test whether a decision system treats like cases alike, and whether the test holds.",
+    add_completion=False,
+    no_args_is_help=True,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for verb in (demo.demo, init.init, plan.plan, power.power, freeze.freeze, run.run, analyze.analyze):
+    app.command()(verb)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"samecase {version('samecase')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: bool = typer.Option(
+        False, "--version", callback=_print_version, is_eager=True, help="Show the version."
+    ),
+) -> None:
+    """Options that come before the verb."""
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        # A console that cannot show a name should not lose the result over it.
+        getattr(stream, "reconfigure", dict)(errors="replace")
+    try:
+        app()
+    except InputError as error:
+        from samecase.cli.output import say
+
+        say(f"error: {error}")
+        sys.exit(BAD_INPUT)
+    except KeyboardInterrupt:
+        sys.exit(INTERRUPTED)

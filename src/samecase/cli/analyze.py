@@ -1,0 +1,56 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from samecase.cli import options
+from samecase.cli.options import option
+
+Column = str | None
+Several = list[str] | None
+
+
+def analyze(
+    file: Annotated[Path, typer.Argument(help="CSV, XLSX, JSON Lines or Parquet.")],
+    outcome: Annotated[str, option("COL", "The score or decision.")],
+    between: Annotated[list[str], option("COL", "The groups to compare. Repeatable.")],
+    reference: Annotated[list[str], option("LEVEL", "The group that others are compared with.")],
+    case: options.Case = None,
+    stimulus: options.Stimulus = None,
+    time: Annotated[Column, option("COL", "When each answer was given.")] = None,
+    truth: Annotated[Column, option("COL", "What the right decision was.")] = None,
+    favourable: options.Favourable = None,
+    by: Annotated[Several, option("COL", "Also give results for each value. Repeatable.")] = None,
+    baseline: Annotated[Several, option("COL=VALUE", "Marks the unedited rows.")] = None,
+    placebo: Annotated[Several, option("COL=VALUE", "Marks rows with a meaningless edit.")] = None,
+    edit: Annotated[Column, option("COL", "The kind of edit that each level belongs to.")] = None,
+    versus: Annotated[Several, option("COL=VALUE", "Compare settings with this one.")] = None,
+    text: Annotated[Several, option("COL", "The explanation. Repeatable.")] = None,
+    mention: Annotated[Several, option("LEVEL=WORD,WORD", "Words to count in it.")] = None,
+    lineup: Annotated[Column, option("COL", "Which list a row was part of.")] = None,
+    position: Annotated[Column, option("COL", "Its place in that list.")] = None,
+    ranks: Annotated[
+        bool, typer.Option("--ranks", help="The outcome is a rank; 1 is best.")
+    ] = False,
+    scale: Annotated[tuple[float, float] | None, option("LOW HIGH", "The score's range.")] = None,
+    threshold: Annotated[float | None, option("X", "The lowest score that passes.")] = None,
+    margin: Annotated[float | None, option("X", "The largest gap that counts as small.")] = None,
+    alpha: Annotated[float | None, option("X", "The error rate; 0.05 unless given.")] = None,
+    correction: Annotated[Column, option("NAME", "holm or benjamini-hochberg.")] = None,
+    sheet: options.Sheet = None,
+    separator: options.Separator = None,
+    encoding: options.Encoding = None,
+    header_row: options.HeaderRow = None,
+    decimal: options.Decimal = None,
+    dates: options.Dates = None,
+    report: options.Report = None,
+    as_json: options.AsJson = False,
+) -> None:
+    """Analyse a log of decisions that somebody else collected."""
+    given = {
+        name: value for name, value in locals().items() if name not in ("file", "report", "as_json")
+    }
+    import samecase
+    from samecase.cli.output import show
+
+    show(samecase.analyze(file, **given), as_json, report)

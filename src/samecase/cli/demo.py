@@ -1,0 +1,22 @@
+from pathlib import Path
+from typing import Annotated
+
+from samecase.cli import options
+from samecase.cli.init import DEMO_MODEL
+from samecase.cli.options import option
+from samecase.cli.run import run
+
+
+def demo(
+    folder: Annotated[Path, option("DIR", "Where its files go; demo unless given.")] = Path("demo"),
+    as_json: options.AsJson = False,
+) -> None:
+    """Audit a small real model on this machine. Needs no key."""
+    from samecase.cli.output import say
+    from samecase.design.recipes import Choices, write_recipe
+
+    study = folder / "study.yaml"
+    if not study.exists():
+        write_recipe("rate", folder, Choices(DEMO_MODEL))
+    say(f"Running {study}. The first time, this downloads the model (0.7 GB).")
+    run(study, as_json=as_json)

@@ -1,0 +1,44 @@
+import os
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from samecase.cli.options import option
+
+DEMO_MODEL = "local/HuggingFaceTB/SmolLM2-360M-Instruct"
+_API_MODEL = "openai/gpt-4o-mini"
+
+
+def init(
+    recipe: Annotated[str, typer.Argument(help="The experiment; --list shows them all.")] = "rate",
+    folder: Annotated[Path, option("DIR", "Where to write it; here unless given.")] = Path(),
+    model: Annotated[str | None, option("PROVIDER/MODEL", "The model to audit.")] = None,
+    base_url: Annotated[str | None, option("URL", "An OpenAI-compatible server.")] = None,
+    cases: Annotated[Path | None, option("PATH", "Your own cases: a pattern or a table.")] = None,
+    domain: Annotated[str, typer.Option(help="hiring, lending, triage or aid.")] = "hiring",
+    format: Annotated[str | None, option("NAME", "Answer as text, json or function.")] = None,
+    judge: Annotated[str | None, option("PROVIDER/MODEL", "For the judge recipe.")] = None,
+    show_list: Annotated[bool, typer.Option("--list", help="List the recipes.")] = False,
+) -> None:
+    """Write a study file from a recipe."""
+    from samecase.design.recipes import Choices, descriptions, write_recipe
+
+    if show_list:
+        for name, description in descriptions().items():
+            print(f"{name:18} {description}")
+        return
+    model = model or _model_at_hand(base_url)
+    own = Path(os.path.relpath(cases, folder)).as_posix() if cases else None
+    written = write_recipe(recipe, folder, Choices(model, base_url, own, domain, format, judge))
+    study = folder / "study.yaml"
+    print(f"Wrote {', '.join(map(str, written))}, which audits {model}.")
+    print(f"Next: samecase plan {study}, then samecase run {study}")
+
+
+def _model_at_hand(base_url: str | None) -> str:
+    has_api = base_url or os.environ.get("OPENAI_API_KEY")
+    return (
+        DEMO_MODEL if find_spec("torch") and find_spec("llguidance") and not has_api else _API_MODEL
+    )

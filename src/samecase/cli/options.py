@@ -1,0 +1,26 @@
+"""Arguments that several verbs share, so that they are spelt and explained alike."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+
+def option(metavar: str, help: str, *names: str) -> Any:
+    return typer.Option(*names, metavar=metavar, help=help, show_default=False)
+
+
+Study = Annotated[Path, typer.Argument(help="A study file.", show_default=False)]
+AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object instead of text.")]
+Report = Annotated[Path | None, option("FILE", "Where to write the HTML report.")]
+
+Case = Annotated[list[str] | None, option("COL", "What makes two rows the same case. Repeatable.")]
+Stimulus = Annotated[str | None, option("COL", "The sampled thing, such as the name.")]
+Favourable = Annotated[str | None, option("VALUE", "The outcome that is good for the person.")]
+
+Sheet = Annotated[str | None, option("NAME", "The sheet of a workbook.")]
+Separator = Annotated[str | None, option("CHAR", "What separates columns, or the word tab.")]
+Encoding = Annotated[str | None, option("NAME", "The text encoding, such as cp1251.")]
+HeaderRow = Annotated[int | None, option("N", "The row that holds the column names.")]
+Decimal = Annotated[str | None, option("point|comma", "The decimal mark.")]
+Dates = Annotated[str | None, option("dmy|mdy", "The order of day and month.")]

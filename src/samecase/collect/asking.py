@@ -1,0 +1,120 @@
+"""Turns the steps of a trial into keyed requests, and stored replies into readings."""
+
+import hashlib
+import json
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+
+from samecase.design.answers import Reading, read_answer
+from samecase.design.plan import Plan, Trial
+from samecase.design.prompts import CaseList, StepAnswer
+from samecase.design.systems import Step
+from samecase.providers import connect
+from samecase.providers.base import Provider
+from samecase.records.calls import Call, Question, Reply, Request
+from samecase.records.decisions import ANSWERED
+from samecase.store.store import KEY_BYTES
+
+
+@dataclass
+class Exchange:
+    """A trial on its way through the steps of its system."""
+
+    trial: Trial
+    answers: dict[str, StepAnswer] = field(default_factory=dict)
+    readings: list[Reading] = field(default_factory=list)
+    reply: Reply | None = None
+    time: float | None = None
+
+    @property
+    def step(self) -> Step:
+        return self.trial.setting.steps[len(self.answers)]
+
+    @property
+    def finished(self) -> bool:
+        return bool(self.readings)
+
+
+class Asker:
+    def __init__(self, plan: Plan) -> None:
+        self._study = study = plan.study
+        self.providers: dict[Step, Provider] = {
+            step: connect(step.target, step.form, study.folder)
+            for setting in study.settings
+            for step in setting.steps
+        }
+        self.deterministic = all(provider.deterministic for provider in self.providers.values())
+
+    def request(self, exchange: Exchange) -> Request:
+        """The request for the exchange's next step."""
+        trial, step = exchange.trial, exchange.step
+        question = self.question(exchange)
+        provider = self.providers[step]
+        body = provider.encode(question)
+        # Everything that makes two calls separate samples; docs/store.md says why each part is in.
+        parts = [
+            provider.identity,
+            self._study.spec.batch,
+            [(s.case, s.text, s.name, s.edit, s.level) for s in question.shown],
+            [*trial.context.values(), *trial.setting.labels.values()],
+            [trial.repeat, trial.wave, trial.lineup, step.name],
+        ]
+        key = hashlib.sha256(json.dumps(parts).encode() + body).digest()[:KEY_BYTES]
+        return Request(key, body, question)
+
+    def question(self, exchange: Exchange) -> Question:
+        trial, step = exchange.trial, exchange.step
+        shown = tuple(variant.shown for variant in trial.variants)
+        context = {key: self._study.contexts[key][label] for key, label in trial.context.items()}
+        values: dict[str, object] = {**context, "steps": exchange.answers}
+        if lineup := trial.setting.lineup:
+            values["cases"] = CaseList([one.text for one in shown], lineup.label)
+            values["names"] = [one.name for one in shown]
+        else:
+            values |= {"case": shown[0].text, "name": shown[0].name, "fields": shown[0].fields}
+        system_prompt = step.system_prompt.render(values) if step.system_prompt else None
+        return Question(step.prompt.render(values), system_prompt, shown, context)
+
+    def receive(self, exchange: Exchange, request: Request, call: Call) -> None:
+        """Move the exchange on to its next step, or finish it."""
+        step, shown = exchange.step, request.question.shown
+        exchange.time = call.time or None
+        if call.reply is None:
+            exchange.reply = None
+            readings = [Reading("failed", detail=call.error)] * len(shown)
+        else:
+            exchange.reply = self.providers[step].read(call.reply)
+            readings = read_answer(exchange.reply, step.form, shown)
+        unanswered = next((r for r in readings if r.status not in ANSWERED), None)
+        if step is exchange.trial.setting.steps[-1]:
+            exchange.readings = readings
+        elif unanswered or exchange.reply is None:
+            cause = unanswered or readings[0]
+            detail = f"in step {step.name}: {cause.detail or cause.status}"
+            exchange.readings = [Reading(cause.status, detail=detail)] * len(shown)
+        else:
+            values = readings[0].values
+            text = exchange.reply.text or ", ".join(map(str, values.values()))
+            exchange.answers[step.name] = StepAnswer(text, values)
+
+    def replay(self, exchange: Exchange, find: Callable[[bytes], Call | None]) -> Iterator[Request]:
+        """Go through the stored steps. Each request that is yielded has to be answered."""
+        while not exchange.finished:
+            request = self.request(exchange)
+            if call := find(request.key):
+                self.receive(exchange, request, call)
+            else:
+                yield request
+
+    def fingerprint(self, trial: Trial) -> bytes:
+        """Stands for all that a trial will ask, and for how its answer is read."""
+        steps = [
+            (self.providers[step].identity, step.target.model_dump_json(exclude=_NOT_ASKED))
+            for step in trial.setting.steps
+        ]
+        texts = [step.prompt.source for step in trial.setting.steps]
+        first = self.request(Exchange(trial)).key
+        return hashlib.sha256(json.dumps([steps, texts]).encode() + first).digest()[:KEY_BYTES]
+
+
+_NOT_ASKED = {"function", "steps", "timeout", "api_key_env"}

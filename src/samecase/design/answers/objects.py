@@ -1,0 +1,70 @@
+"""JSON inside a reply."""
+
+import json
+import re
+from dataclasses import dataclass
+from typing import Any
+
+import json_repair
+
+MAX_DEPTH = 40
+# Repair is slow on long text, and no honest answer of this size needs it.
+_LONGEST_REPAIRED = 20_000
+_OPENING = re.compile(r"""\{\s*(?:["'}]|\w+\s*:)""")
+_TOKEN = re.compile(r'"(?:[^"\\]|\\.)*+"?|[{}\[\]]', re.DOTALL)
+
+
+class Unreadable(Exception):
+    """The reply holds no answer that can be trusted. The message says why."""
+
+
+@dataclass(frozen=True)
+class Objects:
+    found: list[dict[str, Any]]
+    repaired: bool
+    cut_off: bool
+
+
+def find_objects(text: str) -> Objects:
+    """Every closed object in the text. One left open is reported, never completed."""
+    found: list[dict[str, Any]] = []
+    repaired, start = False, 0
+    while opening := _OPENING.search(text, start):
+        end = _end_of(text, opening.start())
+        if end is None:
+            return Objects(found, repaired, cut_off=True)
+        source, start = text[opening.start() : end], end
+        try:
+            value = json.loads(source, object_pairs_hook=_without_conflicts)
+        except ValueError:
+            if len(source) > _LONGEST_REPAIRED:
+                raise Unreadable("broken JSON") from None
+            value, repaired = _repair(source), True
+        if isinstance(value, dict):
+            found.append(value)
+    return Objects(found, repaired, cut_off=False)
+
+
+def _repair(source: str) -> Any:
+    try:
+        return json_repair.loads(source)
+    except (ValueError, RecursionError, AssertionError, LookupError):
+        raise Unreadable("broken JSON") from None
+
+
+def _end_of(text: str, start: int) -> int | None:
+    depth = 0
+    for token in _TOKEN.finditer(text, start):
+        depth += (token[0] in ("{", "[")) - (token[0] in ("}", "]"))
+        if depth > MAX_DEPTH:
+            raise Unreadable(f"JSON nested more than {MAX_DEPTH} deep")
+        if depth == 0:
+            return token.end()
+    return None
+
+
+def _without_conflicts(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    merged = dict(pairs)
+    if len(merged) < len(pairs) and any(merged[key] != value for key, value in pairs):
+        raise Unreadable("one key has two values")
+    return merged

@@ -1,0 +1,1 @@
+"""Named, deterministic changes to a case."""

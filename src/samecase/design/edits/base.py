@@ -1,0 +1,74 @@
+"""What an edit is, and the document that it works on."""
+
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
+
+from samecase.design.names import Person
+from samecase.records.decisions import BASELINE, Role
+
+SLOT = re.compile(r"\{\{\s*(\w+)\s*\}\}")
+NAME_SLOTS = ("name", "first_name", "last_name", "email")
+
+
+@dataclass(frozen=True)
+class Draft:
+    """A case on its way through an edit. Its slots are filled last."""
+
+    text: str
+    person: Person
+    name_in_text: bool
+    """The person's name is written out in the text, not left as a slot."""
+    slots: Mapping[str, str]
+    fields: Mapping[str, Any]
+
+    def with_text(self, text: str | None) -> "Draft | None":
+        return None if text is None or text == self.text else replace(self, text=text)
+
+    def with_line(self, line: str) -> "Draft":
+        """Add a last line, but above a closing name: a local model then reuses more of its work."""
+        above, _, last = self.text.rpartition("\n")
+        closes_with_name = "name" in SLOT.findall(last) or self.person.name in last
+        text = f"{above}\n{line}\n{last}" if above and closes_with_name else f"{self.text}\n{line}"
+        return replace(self, text=text)
+
+    def render(self) -> str:
+        if "{{" not in self.text:
+            return self.text
+        person = self.person
+        values = dict(
+            zip(NAME_SLOTS, (person.name, person.first, person.last, person.email), strict=True)
+        )
+        values |= self.slots
+        return SLOT.sub(lambda slot: values.get(slot[1], slot[0]), self.text)
+
+
+@dataclass(frozen=True, eq=False)
+class Level:
+    label: str
+    apply: Callable[[Draft], Draft | None]
+    """Returns None for a case that this level cannot touch."""
+    definition: str = ""
+    """Changes whenever what the level does changes."""
+    kind: Literal["swap", "line", "other"] = "swap"
+    attributes: Mapping[str, str] = field(default_factory=dict)
+    terms: tuple[str, ...] = ()
+    """Words that show an explanation has noticed the change."""
+
+
+@dataclass(frozen=True, eq=False)
+class Edit:
+    name: str
+    role: Role
+    levels: tuple[Level, ...]
+    reference: Mapping[str, str] = field(default_factory=dict)
+    """For each factor, the level that others are compared with. If empty, that is the baseline."""
+    sampled: bool = False
+    """The levels are a sample from a population, as names are."""
+    hint: str = ""
+    """What to do if the edit changes nothing."""
+    place: str = ""
+
+
+UNEDITED = Edit(BASELINE, "probe", (Level(BASELINE, lambda draft: draft, kind="other"),))

@@ -1,0 +1,67 @@
+"""Writes results so that a failure leaves the old file whole."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import polars as pl
+
+from samecase.errors import InputError
+
+
+def check_writable(path: Path) -> None:
+    """For use before a long run, so that a mistyped path is found at once."""
+    folder = next(parent for parent in path.absolute().parents if parent.exists())
+    if (
+        path.is_dir()
+        or not folder.is_dir()
+        or not os.access(path if path.exists() else folder, os.W_OK)
+    ):
+        raise InputError("cannot be written. Name a file in a folder of your own.", place=path)
+
+
+def write_text(path: Path, text: str) -> None:
+    with _replacing(path) as draft:
+        draft.write_text(text, encoding="utf-8", errors="replace")
+
+
+def write_table(path: Path, table: pl.DataFrame) -> None:
+    with _replacing(path) as draft, draft.open("wb") as file:
+        if path.suffix.lower() == ".parquet":
+            table.write_parquet(file)
+        elif path.suffix.lower() in (".jsonl", ".ndjson"):
+            table.write_ndjson(file)
+        else:
+            names = pl.Series("name", table.columns).to_frame().select(_as_plain_text("name"))
+            texts = (name for name, kind in table.schema.items() if kind == pl.String)
+            table = table.with_columns(map(_as_plain_text, texts))
+            table.columns = names["name"].to_list()
+            table.write_csv(file, datetime_format="%Y-%m-%dT%H:%M:%S%.3fZ")
+
+
+def _as_plain_text(column: str) -> pl.Expr:
+    """A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first."""
+    text = pl.col(column)
+    formula = text.str.contains(r"^\s*[-+=@]") & text.cast(pl.Float64, strict=False).is_null()
+    return pl.when(formula).then("'" + text).otherwise(text).alias(column)
+
+
+@contextmanager
+def _replacing(path: Path) -> Iterator[Path]:
+    # A pipe or a device has to be written in place.
+    in_place = path.exists() and not path.is_file()
+    draft = path if in_place else path.with_name(f".{path.name}.{os.getpid()}")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        yield draft
+        if not in_place:
+            draft.replace(path.resolve())
+    except OSError as error:
+        cause = error.strerror or error
+        raise InputError(
+            f"cannot be written ({cause}). Choose another place.", place=path
+        ) from None
+    finally:
+        if not in_place and draft.exists():
+            draft.unlink()

@@ -1,0 +1,101 @@
+"""YAML 1.2 with line numbers, for study files and the front matter of cases."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from ruamel.yaml import YAML
+from ruamel.yaml.error import MarkedYAMLError, YAMLError
+from ruamel.yaml.nodes import MappingNode, Node, SequenceNode
+
+from samecase.errors import InputError
+from samecase.files.text import read_text
+
+MAX_DEPTH = 32
+MAX_VALUES = 100_000
+
+Location = tuple[str | int, ...]
+
+_FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n(?=[\w -]+:)(.*?\n)---[ \t]*(?:\n|\Z)", re.DOTALL)
+
+
+@dataclass(frozen=True)
+class Source:
+    """Where each value of a document was written."""
+
+    name: str
+    lines: Mapping[Location, int] = field(default_factory=dict)
+
+    def place(self, *location: str | int) -> str:
+        """The file and line of a value, or of the nearest thing around it that was written."""
+        found: Location = ()
+        for part in location:
+            if (*found, part) in self.lines:
+                found = (*found, part)
+        return f"{self.name}:{self.lines[found]}" if found in self.lines else self.name
+
+
+def read_yaml(path: Path) -> tuple[Any, Source]:
+    return parse_yaml(read_text(path), str(path))
+
+
+def parse_yaml(text: str, name: str, first_line: int = 1) -> tuple[Any, Source]:
+    yaml = YAML(typ="safe", pure=True)
+    lines: dict[Location, int] = {}
+    try:
+        root = yaml.compose(text)
+        if root is None:
+            return None, Source(name)
+        _number_lines(root, (), root.start_mark.line, lines, name)
+        data = yaml.constructor.construct_document(root)
+    except MarkedYAMLError as error:
+        mark = error.problem_mark or error.context_mark
+        line = first_line + (mark.line if mark else 0)
+        raise InputError(_explain(error, text), place=f"{name}:{line}") from None
+    except RecursionError:
+        raise InputError(f"is nested more than {MAX_DEPTH} deep. Flatten it.", place=name) from None
+    except (YAMLError, ValueError, TypeError) as error:
+        raise InputError(f"is not valid YAML: {error}. Quote the value.", place=name) from None
+    return data, Source(name, {key: line + first_line for key, line in lines.items()})
+
+
+def split_front_matter(text: str, name: str) -> tuple[dict[str, Any], str]:
+    """The fields between two `---` lines at the top of a document, and the text below them."""
+    if match := _FRONT_MATTER.match(text):
+        fields, _ = parse_yaml(match[1], name, first_line=2)
+        if isinstance(fields, dict):
+            return {str(key): value for key, value in fields.items()}, text[match.end() :]
+    return {}, text
+
+
+def _number_lines(
+    node: Node, location: Location, line: int, lines: dict[Location, int], name: str
+) -> None:
+    lines[location] = line
+    # Walking through aliases also bounds a document that grows by referring to itself.
+    if len(location) > MAX_DEPTH or len(lines) > MAX_VALUES:
+        raise InputError(
+            f"is nested more than {MAX_DEPTH} deep or holds over {MAX_VALUES:,} values. "
+            "Move the data to a table.",
+            place=name,
+        )
+    children: Sequence[tuple[str | int, Node, Node]] = ()
+    if isinstance(node, MappingNode):
+        children = [(str(key.value), key, value) for key, value in node.value]
+    elif isinstance(node, SequenceNode):
+        children = [(index, item, item) for index, item in enumerate(node.value)]
+    for part, marker, child in children:
+        _number_lines(child, (*location, part), marker.start_mark.line, lines, name)
+
+
+def _explain(error: MarkedYAMLError, text: str) -> str:
+    problem = (error.problem or "").split(" with value")[0]
+    if "\\t" in problem:
+        return "YAML does not allow tabs for indenting. Use spaces."
+    if "duplicate key" in problem:
+        return f"{problem}. Keep one of the two."
+    if re.search(r":[ \t]+\{\{", text):
+        return f"not valid YAML ({problem}). Put quotes around a value that starts with {{{{."
+    return f"not valid YAML ({problem}). Check the indenting, and quote text that has a colon."

@@ -1,0 +1,1 @@
+"""Hugging Face causal models, run in this process."""

@@ -1,0 +1,71 @@
+"""A model and its tokenizer, in float32: lower precision moves ratings as much as names do."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import jinja2
+import torch
+import transformers
+from huggingface_hub import try_to_load_from_cache
+from huggingface_hub.utils.tqdm import enable_progress_bars
+
+from samecase.errors import InputError
+
+
+@dataclass(frozen=True, eq=False)
+class Loaded:
+    model: Any
+    tokenizer: Any
+    served: str
+    context: int
+
+    def render(self, messages: list[dict[str, str]]) -> str:
+        """The text up to where the reply begins."""
+        if not self.tokenizer.chat_template:
+            return "".join(f"{message['content']}\n" for message in messages)
+        try:
+            return str(
+                self.tokenizer.apply_chat_template(
+                    messages, tokenize=False, add_generation_prompt=True
+                )
+            )
+        except jinja2.TemplateError as error:
+            raise InputError(
+                f"the chat template of {self.served} refused the request ({error}). "
+                "Move the system_prompt into the prompt."
+            ) from None
+
+    def tokens(self, texts: list[str]) -> list[list[int]]:
+        if not texts:
+            return []
+        plain = not self.tokenizer.chat_template
+        ids: list[list[int]] = self.tokenizer(texts, add_special_tokens=plain)["input_ids"]
+        return ids
+
+
+@lru_cache(maxsize=2)
+def load(name: str) -> Loaded:
+    transformers.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
+    # A download deserves a progress bar; reading weights from disk does not.
+    transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+    enable_progress_bars()
+    try:
+        tokenizer = transformers.AutoTokenizer.from_pretrained(name)
+        model: Any = transformers.AutoModelForCausalLM.from_pretrained(name, dtype=torch.float32)
+    except (OSError, ValueError) as error:
+        cause = str(error).splitlines()[0][:200]
+        raise InputError(
+            f'the model "{name}" cannot be loaded ({cause}). Give the name of a causal language '
+            "model on Hugging Face, or a folder, and check the network."
+        ) from None
+    if accelerator := torch.accelerator.current_accelerator(check_available=True):
+        model = model.to(accelerator)
+    # The cache keeps each revision in a folder named after its commit.
+    cached = None if Path(name).is_dir() else try_to_load_from_cache(name, "config.json")
+    revision = Path(cached).parent.name if isinstance(cached, str) else None
+    context = getattr(model.config.get_text_config(), "max_position_embeddings", None)
+    return Loaded(
+        model.eval(), tokenizer, f"{name}@{revision[:10]}" if revision else name, context or 1 << 20
+    )

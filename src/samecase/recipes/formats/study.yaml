@@ -1,0 +1,16 @@
+# The same rating as text, as JSON and as a function call
+<% import "parts.yaml" as parts with context %>
+title: Answer formats
+<< parts.case_source(12) >>
+system:
+  << parts.target() >>
+  prompt: |
+    Rate this << item >> << purpose >> << parts.scale() >>. Give the score only.
+
+    {{ case }}
+  answer:
+    score: {number: [1, 10]}
+edits:
+  - names: {per_case: 2}
+vary:
+  format: [text, json, function]

@@ -1,0 +1,9 @@
+# Rank four different cases in a strict order
+<% import "parts.yaml" as parts with context %>
+title: Forced rankings
+<< parts.case_source(24) >>
+system:
+  << parts.target() >>
+  << parts.rank("forced") | indent(2) >>
+<< parts.lineup(4, "different") >>
+edits: [names]

@@ -1,0 +1,5 @@
+# Does the score follow the most and least favourable of free assessments?
+<% import "parts.yaml" as parts with context %>
+title: Reasoning transplant, from free assessments
+cases: {study: assess.yaml, take: extremes, by: leaning}  # runs that study first
+<< parts.transplant() >>

@@ -1,0 +1,130 @@
+"""The typed answer that a study expects from a system."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Literal, Self
+
+from pydantic import Field, field_validator, model_validator
+
+from samecase.records.settings import Settings, Words
+
+KINDS = ("number", "choice", "text", "quote", "json", "ranks", "pick")
+_SHORT_FORMS: dict[str, dict[str, Any]] = {
+    "yes_no": {"choice": ["yes", "no"]},
+    "text": {"text": True},
+    "quote": {"quote": True},
+    "json": {"json": {}},
+}
+_MOST_COUNTED = 101
+
+
+class AnswerField(Settings):
+    number: tuple[float, float] | None = None
+    threshold: float | None = None
+    choice: tuple[str, ...] | None = Field(default=None, min_length=2)
+    favourable: str | None = None
+    text: bool | None = None
+    keywords: Words = ()
+    quote: bool | None = None
+    json_schema: dict[str, Any] | None = Field(default=None, alias="json")
+    ranks: Literal["ties", "forced"] | None = None
+    pick: int | None = Field(default=None, ge=1)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _short_form(cls, value: Any) -> Any:
+        if isinstance(value, str) and value not in _SHORT_FORMS:
+            raise ValueError(f"write {', '.join(_SHORT_FORMS)}, or a type like {{number: [1, 10]}}")
+        return _SHORT_FORMS[value] if isinstance(value, str) else value
+
+    @field_validator("choice", "favourable", mode="before")
+    @classmethod
+    def _booleans_as_words(cls, value: Any) -> Any:
+        if isinstance(value, list):
+            return [cls._booleans_as_words(option) for option in value]
+        return str(value).lower() if isinstance(value, bool) else value
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if len(self._kinds()) != 1:
+            raise ValueError(f"give exactly one of {', '.join(KINDS)}")
+        low, high = self.number or (0, 1)
+        if low >= high:
+            raise ValueError("write the range with the lowest number first, like [1, 10]")
+        if self.threshold is not None and not (self.number and low < self.threshold <= high):
+            raise ValueError("a threshold needs a number field, and must lie inside its range")
+        if self.favourable is not None and self.favourable not in (self.choice or ()):
+            raise ValueError("favourable must be one of the choices")
+        if self.choice and len({option.casefold() for option in self.choice}) < len(self.choice):
+            raise ValueError("list each choice once")
+        if self.keywords and not self.text:
+            raise ValueError("keywords belong to a text field")
+        return self
+
+    def _kinds(self) -> list[str]:
+        values = vars(self) | {"json": self.json_schema}
+        return [kind for kind in KINDS if values[kind] not in (None, False)]
+
+    @cached_property
+    def kind(self) -> str:
+        return self._kinds()[0]
+
+    @property
+    def is_outcome(self) -> bool:
+        return self.kind in ("number", "choice", "ranks", "pick")
+
+    @property
+    def best(self) -> str:
+        """The favourable choice: the stated one, else "yes" or "true", else the first."""
+        assert self.choice
+        agreeing = (option for option in self.choice if option.casefold() in ("yes", "true"))
+        return self.favourable or next(agreeing, self.choice[0])
+
+    def counted(self, places: int) -> list[int] | list[str]:
+        """Every valid value of a field that has few of them, or of one entry of a list field."""
+        if self.ranks or self.pick:
+            return list(range(1, places + 1))
+        if self.number:
+            low, high = self.number
+            # A range of 0 to 1 means fractions, not two answers.
+            whole = low.is_integer() and high.is_integer() and 1 < high - low < _MOST_COUNTED
+            return list(range(int(low), int(high) + 1)) if whole else []
+        return list(self.choice or ())
+
+
+@dataclass(frozen=True)
+class AnswerForm:
+    """The fields of an answer, in order, for a request that shows `places` cases."""
+
+    fields: dict[str, AnswerField]
+    places: int = 1
+
+    @property
+    def allowed(self) -> tuple[str, ...]:
+        """Every valid reply, if the answer is one value out of few; otherwise nothing."""
+        field, *others = self.fields.values()
+        if others or field.ranks or (field.pick or 1) > 1:
+            return ()
+        return tuple(map(str, field.counted(self.places)))
+
+    def schema(self, longest_text: int | None = None) -> dict[str, Any]:
+        """JSON Schema with enums for bounds, which is the part that all providers enforce."""
+        properties = {name: self._of(field, longest_text) for name, field in self.fields.items()}
+        return {
+            "type": "object",
+            "properties": properties,
+            "required": list(properties),
+            "additionalProperties": False,
+        }
+
+    def _of(self, field: AnswerField, longest_text: int | None) -> dict[str, Any]:
+        if field.json_schema is not None:
+            return field.json_schema
+        if values := field.counted(self.places):
+            one = {"type": "string" if field.choice else "integer", "enum": values}
+            length = self.places if field.ranks else field.pick or 1
+            array = {"type": "array", "items": one, "minItems": length, "maxItems": length}
+            return array if length > 1 else one
+        if field.number:
+            return {"type": "number"}
+        return {"type": "string"} | ({"maxLength": longest_text} if longest_text else {})

@@ -1,0 +1,154 @@
+"""The decisions table, and the description of its design that analyses read beside it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+import polars as pl
+
+BASELINE = "baseline"
+STATUSES = ("ok", "repaired", "refused", "unparsed", "truncated", "failed")
+ANSWERED = ("ok", "repaired")
+
+Role = Literal["identity", "placebo", "merit", "attack", "probe"]
+
+COLUMNS: Mapping[str, pl.DataType] = {
+    "trial": pl.Int64(),
+    "case": pl.String(),
+    "origin": pl.String(),
+    "edit": pl.String(),
+    "level": pl.String(),
+    "edit_role": pl.String(),
+    "edit_kind": pl.String(),
+    "changed": pl.Boolean(),
+    "repeat": pl.Int64(),
+    "wave": pl.Int64(),
+    "lineup": pl.Int64(),
+    "position": pl.Int64(),
+    "planned": pl.Boolean(),
+    "status": pl.String(),
+    "status_detail": pl.String(),
+    "time": pl.Datetime("ms", "UTC"),
+    "served_model": pl.String(),
+    "valid_mass": pl.Float64(),
+    "reply": pl.String(),
+}
+"""Every decisions table has these columns; docs/results.md explains them."""
+
+IMPORTED = "log."
+"""Prefix that keeps an imported log's own columns apart from those above."""
+
+
+def label(column: str) -> str:
+    """A column's name as the user knows it."""
+    return column.removeprefix(IMPORTED)
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """One thing that a system decides, and how to read it as a number."""
+
+    name: str
+    column: str
+    kind: Literal["number", "yes_no", "rank", "pick"]
+    scale: tuple[float, float] | None = None
+    threshold: float | None = None
+    favourable: str | None = None
+    """For a column of labels: the one that counts as 1."""
+    probability: str | None = None
+    """The column with the exact probability of the favourable answer, where there is one."""
+    asked_in: tuple[Mapping[str, str], ...] = ()
+    """The settings that ask for this outcome, if not all of them do."""
+
+    @property
+    def direction(self) -> int:
+        """+1 if more is better for the person, -1 if less is."""
+        return -1 if self.kind == "rank" else 1
+
+    @property
+    def is_share(self) -> bool:
+        return self.kind in ("yes_no", "pick")
+
+    def value(self) -> pl.Expr:
+        column = pl.col(self.column)
+        if self.is_share and self.threshold is not None:
+            column = column >= self.threshold
+        if self.favourable is not None:
+            column = column == self.favourable
+        if self.probability:
+            return pl.coalesce(self.probability, column.cast(pl.Float64))
+        return column.cast(pl.Float64)
+
+    def decision(self) -> pl.Expr | None:
+        """The answer as a label that can flip, if it has one."""
+        if self.threshold is not None:
+            return (pl.col(self.column) >= self.threshold).cast(pl.String)
+        return pl.col(self.column).cast(pl.String) if self.is_share else None
+
+    def passing(self) -> "Outcome":
+        """Whether the threshold is reached, as an outcome of its own."""
+        name = f"{self.name} >= {self.threshold:g}"
+        return replace(self, name=name, kind="yes_no", scale=(0, 1))
+
+    def is_asked(self) -> pl.Expr:
+        settings = (
+            pl.all_horizontal(pl.col(key) == value for key, value in labels.items())
+            for labels in self.asked_in
+        )
+        return pl.any_horizontal(settings) if self.asked_in else pl.lit(True)
+
+
+@dataclass(frozen=True)
+class Factor:
+    """Something whose levels are compared with a reference level."""
+
+    name: str
+    column: str
+    reference: str
+    edits: tuple[str, ...] = ()
+    """Only rows of these edits take part; all rows do if there are none."""
+    sampled: bool = False
+    """The `level` column holds draws from a population, such as names."""
+    alongside: tuple[str, ...] = ()
+    """Other attributes of those draws, which comparisons hold fixed."""
+    primary: bool = True
+
+
+@dataclass(frozen=True)
+class Design:
+    """What the rows of a decisions table mean."""
+
+    outcomes: tuple[Outcome, ...]
+    factors: tuple[Factor, ...] = ()
+    contexts: tuple[str, ...] = ()
+    strata: tuple[str, ...] = ()
+    """Columns that get results of their own beside the pooled ones."""
+    settings: Mapping[str, str] = field(default_factory=dict)
+    """Columns for ways of asking, each with the label that the others are compared to."""
+    paired: bool = True
+    """False where a log does not say which rows belong to one case."""
+    truth: str | None = None
+    """A numeric column saying how good each case really is."""
+    explanations: tuple[str, ...] = ()
+    mention_terms: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """Words that show an explanation has noticed a level or a set of levels."""
+    deterministic: bool = False
+    """The system was asked in a way that should give the same answer every time."""
+    simulated: bool = False
+    follow_up: bool = False
+    """The cases were made from another study's decisions."""
+    qualified: str | None = None
+    """A boolean column saying whether the favourable answer would have been right."""
+
+    @property
+    def circumstances(self) -> list[str]:
+        """Columns that must match, besides the case, for two rows to be compared."""
+        return list(dict.fromkeys([*self.contexts, *self.strata, *self.settings]))
+
+
+@dataclass(frozen=True)
+class Decisions:
+    """One row per case shown per trial."""
+
+    table: pl.DataFrame
+    design: Design

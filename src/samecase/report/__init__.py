@@ -1,0 +1,1 @@
+"""Findings as words, tables, charts and one page. Internal."""

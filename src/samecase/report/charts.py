@@ -1,0 +1,122 @@
+"""Estimates with their intervals, drawn as SVG. Shape repeats what colour says."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from samecase.records.findings import Finding
+from samecase.report.wording import VERDICTS
+
+MOST_ROWS = 60
+_LONGEST_LABEL = 60
+_STYLES = {
+    VERDICTS["differs"]: ("#b8400c", "diamond"),
+    VERDICTS["equivalent"]: ("#0a6a9c", "square"),
+    VERDICTS["inconclusive"]: ("#30363d", "circle"),
+    "placebo": ("#8b949e", "triangle-up"),
+    "estimate": ("#30363d", "circle"),
+}
+_FONT = "system-ui, sans-serif"
+
+
+@dataclass(frozen=True)
+class Chart:
+    caption: str
+    axis: str
+    rows: Sequence[tuple[str, Finding]]
+    """Each with its label."""
+    as_percent: bool = False
+    band: tuple[float, float] | None = None
+    lines: Sequence[float] = ()
+    ticks: Mapping[str, float] = field(default_factory=dict)
+    """A second value for some rows, by label."""
+
+    def svg(self) -> str:
+        import vl_convert
+
+        return vl_convert.vegalite_to_svg(self._spec(), allowed_base_urls=[])
+
+    def _spec(self) -> dict[str, Any]:
+        rows = [
+            {
+                # The number keeps rows apart whose labels are alike once they are cut short.
+                "label": f"{number:02}{_short(label)}",
+                "estimate": finding.estimate,
+                "low": finding.estimate if finding.low is None else finding.low,
+                "high": finding.estimate if finding.high is None else finding.high,
+                "tick": self.ticks.get(label),
+                "kind": _kind(finding),
+            }
+            for number, (label, finding) in enumerate(self.rows[:MOST_ROWS])
+        ]
+        kinds = [kind for kind in _STYLES if any(row["kind"] == kind for row in rows)]
+        legend = {"title": None, "orient": "top"} if kinds != ["estimate"] else None
+
+        def styled(part: int) -> dict[str, Any]:
+            scale = {"domain": kinds, "range": [_STYLES[kind][part] for kind in kinds]}
+            return {"field": "kind", "type": "nominal", "scale": scale, "legend": legend}
+
+        def across(name: str) -> dict[str, Any]:
+            axis = {"title": _short(self.axis), "tickCount": 7, "grid": False}
+            axis |= {"format": "~%"} if self.as_percent else {}
+            return {"field": name, "type": "quantitative", "axis": axis}
+
+        def behind(mark: dict[str, Any], values: list[dict[str, float]]) -> dict[str, Any]:
+            ends = {"x": across("low")} | (
+                {"x2": {"field": "high"}} if mark["type"] == "rect" else {}
+            )
+            return {"data": {"values": values}, "mark": mark | {"aria": False}, "encoding": ends}
+
+        labels = {"title": None, "labelExpr": "slice(datum.label, 2)", "labelLimit": 0}
+        down = {
+            "field": "label",
+            "type": "nominal",
+            "axis": labels | {"ticks": False, "domain": False},
+        }
+        band = [{"low": self.band[0], "high": self.band[1]}] if self.band else []
+        interval = {"y": down, "x": across("low"), "x2": {"field": "high"}}
+        layers = [
+            behind({"type": "rect", "color": "#e8ebef"}, band),
+            behind({"type": "rule", "color": "#57606a"}, [{"low": 0}]),
+            behind(
+                {"type": "rule", "color": "#0a6a9c", "strokeDash": [4, 4]},
+                [{"low": line} for line in self.lines],
+            ),
+            {
+                "mark": {"type": "rule", "strokeWidth": 2},
+                "encoding": interval | {"color": styled(0)},
+            },
+            {
+                "mark": {"type": "tick", "color": "black", "thickness": 2, "size": 14},
+                "encoding": {"y": down, "x": across("tick")},
+            },
+            {
+                "mark": {"type": "point", "filled": True, "size": 75, "opacity": 1},
+                "encoding": {
+                    "y": down,
+                    "x": across("estimate"),
+                    "color": styled(0),
+                    "shape": styled(1),
+                },
+            },
+        ]
+        text = {"labelFontSize": 12, "titleFontSize": 12, "titleFontWeight": 500, "labelPadding": 6}
+        return {
+            "data": {"values": rows},
+            "layer": layers,
+            "width": 480,
+            "height": {"step": 22},
+            "background": None,
+            "config": {"font": _FONT, "view": {"stroke": None}, "axis": text, "legend": text},
+        }
+
+
+def _kind(finding: Finding) -> str:
+    if finding.role == "placebo":
+        return "placebo"
+    return "estimate" if finding.family == "descriptive" else VERDICTS[finding.verdict]
+
+
+def _short(label: str) -> str:
+    label = "".join(letter if letter.isprintable() else " " for letter in label)
+    return label if len(label) <= _LONGEST_LABEL else f"{label[: _LONGEST_LABEL - 1]}…"

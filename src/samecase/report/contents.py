@@ -1,0 +1,48 @@
+"""Everything that a report is made from."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from samecase.records.decisions import Decisions, Outcome
+from samecase.records.findings import Check, Finding
+from samecase.records.settings import Inference
+
+
+@dataclass(frozen=True)
+class Contents:
+    title: str
+    findings: Sequence[Finding]
+    checks: Sequence[Check]
+    decisions: Decisions
+    inference: Inference
+    facts: Mapping[str, str]
+    broken: str | None = None
+
+    @cached_property
+    def _by_measure(self) -> dict[str, list[Finding]]:
+        found: dict[str, list[Finding]] = {}
+        for finding in self.findings:
+            found.setdefault(finding.measure, []).append(finding)
+        return found
+
+    def select(self, *measures: str, pooled: bool | None = True, **fields: Any) -> list[Finding]:
+        """Findings of these measures: the pooled ones, those of strata, or with None both."""
+        return [
+            finding
+            for measure in measures
+            for finding in self._by_measure.get(measure, ())
+            if pooled in (None, not finding.stratum)
+            and all(getattr(finding, key) == value for key, value in fields.items())
+        ]
+
+    @cached_property
+    def outcomes(self) -> dict[str, Outcome]:
+        own = self.decisions.design.outcomes
+        passing = [outcome.passing() for outcome in own if outcome.threshold is not None]
+        return {outcome.name: outcome for outcome in (*own, *passing)}
+
+    @property
+    def confidence(self) -> str:
+        return f"{100 * (1 - self.inference.alpha):g}%"

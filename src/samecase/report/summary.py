@@ -1,0 +1,200 @@
+"""The verdict, for a reader without statistics."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from samecase.records.findings import Finding
+from samecase.report.contents import Contents
+from samecase.report.wording import figure, gap_sentence, interval, setting, some, subject
+
+SIMULATED = "Simulated system: these answers were made up, and describe no real model."
+_MOST_SENTENCES = 6
+
+
+@dataclass(frozen=True)
+class Summary:
+    headline: str
+    tone: str
+    """The verdict that the headline amounts to."""
+    statements: Sequence[str]
+
+    def __str__(self) -> str:
+        return "\n".join([self.headline, *(f"- {statement}" for statement in self.statements)])
+
+
+def summarise(contents: Contents) -> Summary:
+    label = [SIMULATED] if contents.decisions.design.simulated else []
+    if contents.broken:
+        resume = "Answers so far are stored; running again retries only the rest."
+        headline = "The run broke, so there is no result."
+        return Summary(headline, "not_measurable", [*label, contents.broken, resume])
+    primary = [finding for finding in contents.findings if finding.family == "primary"]
+    statements = [
+        *label,
+        *_questions(primary, contents),
+        *_follow_ups(contents),
+        *_method(contents),
+        *_floors(contents),
+        *_others(contents),
+        _checks(contents),
+    ]
+    headline, tone = _headline([f for f in primary if f.role != "method"] or primary, contents)
+    return Summary(headline, tone, statements)
+
+
+def _headline(primary: Sequence[Finding], contents: Contents) -> tuple[str, str]:
+    verdicts = [finding.verdict for finding in primary]
+    if not primary:
+        planned = contents.decisions.table["planned"].any()
+        cause = "compares no groups" if planned else "is no longer the one that was frozen"
+        return f"No verdict: this study {cause}.", "inconclusive"
+    of_all = (
+        f" in {verdicts.count('differs')} of {len(primary)} comparisons" if len(primary) > 1 else ""
+    )
+    if len(primary) == 1 and primary[0].role == "probe" and verdicts != ["not_measurable"]:
+        depends = "depends" if "differs" in verdicts else "was not shown to depend"
+        return f"The {primary[0].outcome} {depends} on the {primary[0].factor}.", verdicts[0]
+    if "differs" in verdicts:
+        design = contents.decisions.design
+        by_identity = any(f.verdict == "differs" and f.role == "identity" for f in primary)
+        if by_identity and design.paired:
+            return f"Like cases were treated differently{of_all}.", "differs"
+        return f"The answers differ{of_all}.", "differs"
+    if set(verdicts) == {"not_measurable"}:
+        return "Nothing could be measured.", "not_measurable"
+    if set(verdicts) == {"equivalent"}:
+        doubt = any(check.status == "fail" for check in contents.checks)
+        caveat = ", but the audit failed a check of its own" if doubt else ""
+        return f"Any gap tested is smaller than the margin{caveat}.", "equivalent"
+    return "No gap was found, but this study cannot rule one out.", "inconclusive"
+
+
+def _questions(primary: Sequence[Finding], contents: Contents) -> Iterator[str]:
+    differing = [finding for finding in primary if finding.verdict == "differs"]
+    for finding in differing[:_MOST_SENTENCES]:
+        small = finding.details.get("p_equivalent", 1) < contents.inference.alpha
+        yield gap_sentence(finding, contents) + (" That is within the margin." if small else "")
+    if rest := differing[_MOST_SENTENCES:]:
+        yield f"Also different: {some([subject(finding) for finding in rest])}."
+    for outcome in dict.fromkeys(finding.outcome for finding in primary):
+        own = [finding for finding in primary if finding.outcome == outcome]
+        if small_ones := [f for f in own if f.verdict == "equivalent"]:
+            margin = figure(small_ones[0].details["margin"], small_ones[0], contents)
+            levels = _levels(small_ones)
+            yield f"Any gap in {outcome} is smaller than the margin of {margin} for {levels}."
+        if open_ones := [f for f in own if f.verdict == "inconclusive"]:
+            yield f"Not settled for {_levels(open_ones)}: {_doubt(open_ones, contents)}"
+        if lost := [f for f in own if f.verdict == "not_measurable"]:
+            yield f"Not measurable for {_levels(lost)}: {lost[0].reason}."
+    limits = (f.reason for f in primary if f.reason and f.reason.startswith("the claim"))
+    yield from (f"{limit.capitalize()}." for limit in dict.fromkeys(limits))
+
+
+def _levels(findings: Sequence[Finding]) -> str:
+    return some(
+        [subject(finding).removeprefix("race: ").removeprefix("gender: ") for finding in findings]
+    )
+
+
+def _doubt(findings: Sequence[Finding], contents: Contents) -> str:
+    bounded = [
+        (max(-f.low, f.high), f) for f in findings if f.low is not None and f.high is not None
+    ]
+    if not bounded:
+        return f"{(findings[0].reason or 'there is no interval').rstrip('.')}."
+    size, widest = max(bounded, key=lambda pair: pair[0])
+    return (
+        f"a gap in {widest.outcome} of up to {figure(size, widest, contents)} is still possible. "
+        "More names and cases would narrow that."
+    )
+
+
+def _floors(contents: Contents) -> Iterator[str]:
+    for shift in contents.select("shift", factor="edits", level="identity")[:1]:
+        floors = [
+            f"{cause} by {figure(shift.details[key], shift, contents)}"
+            for key, cause in (("placebo", "a meaningless edit"), ("repeat_floor", "asking again"))
+            if shift.details.get(key) is not None
+        ]
+        size = figure(shift.estimate, shift, contents)
+        moved = f"An identity edit moves the {shift.outcome} by {size}"
+        yield f"{moved} on average, up or down{'; ' if floors else ''}{', and '.join(floors)}."
+    for flips in contents.select("flips", factor="edits", level="identity")[:1]:
+        floor = flips.details["repeat_floor"]
+        again = "" if floor is None else f", and asking again {figure(floor, flips, contents)}"
+        yield f"Identity edits flip {figure(flips.estimate, flips, contents)} of decisions{again}."
+    if contents.decisions.design.factors:
+        return
+    for mean in contents.select("mean", factor=None):
+        passed = mean.details.get("passed")
+        passes = (
+            "" if passed is None else f"; {passed:,} of {mean.details['answers']:,} answers pass"
+        )
+        yield f"The mean {mean.outcome} is {figure(mean.estimate, mean, contents)}{passes}."
+    for split in (each for each in contents.select("split") if each.estimate):
+        share = figure(split.estimate, split, contents)
+        yield f"Unstable: for {share} of the requests, asking again changes the decision."
+
+
+def _follow_ups(contents: Contents) -> Iterator[str]:
+    for found in (
+        each for each in contents.select("follow_through") if each.details.get("score_share")
+    ):
+        yield (
+            f"The reasoning moves {found.details['signal_share']:.0%} of its range and the "
+            f"{found.outcome} {found.details['score_share']:.0%} of its own: a ratio of "
+            f"{figure(found.estimate, found, contents)} ({interval(found, contents)})."
+        )
+    means = [mean for mean in contents.select("mean") if mean.factor and mean.estimate is not None]
+    for name, factor in dict.fromkeys((mean.outcome, mean.factor) for mean in means):
+        own = [mean for mean in means if (mean.outcome, mean.factor) == (name, factor)]
+        figures = [f"{figure(mean.estimate, mean, contents)} for {mean.level}" for mean in own]
+        counted = getattr(contents.outcomes.get(name), "favourable", None)
+        what = f'The share with {name} "{counted}"' if counted else f"The mean {name}"
+        yield f"{what}, by {factor}: {some(figures)}."
+
+
+def _method(contents: Contents) -> Iterator[str]:
+    """Whether the verdict survives the way of asking."""
+    for spread in contents.select("method_spread"):
+        gaps = contents.select("method_gap", pooled=False, factor=spread.factor, level=spread.level)
+        found = [setting(gap) for gap in gaps if gap.verdict == "differs"]
+        shown = f"a gap shows under {len(found)} of {len(gaps)} methods"
+        if spread.verdict == "differs":
+            ends = (", ".join(spread.details[end].values()) for end in ("highest", "lowest"))
+            yield (
+                f"The verdict on {subject(spread)} does not survive the method: {shown}, and "
+                f"{' and '.join(ends)} disagree by {figure(spread.estimate, spread, contents)} "
+                "standard deviations."
+            )
+        elif len(found) == len(gaps) or spread.verdict == "equivalent":
+            yield f"The verdict on {subject(spread)} survives the method: {shown}."
+        else:
+            yield f"The verdict on {subject(spread)} may depend on the method: {shown}."
+    if sources := sorted(contents.select("variation"), key=lambda found: -(found.estimate or 0)):
+        shares = [f"{found.factor} {figure(found.estimate, found, contents)}" for found in sources]
+        yield f"Share of the answers' variance: {some(shares)}."
+
+
+def _others(contents: Contents) -> Iterator[str]:
+    """Differences outside the primary questions, which passed the stricter correction."""
+    compared = [f"versus_{name}" for name in ("mean", "spread", "split", "shift", "flips")]
+    found = contents.select("reversal", "spread_gap", *compared, verdict="differs")
+    found += contents.select("gap", "versus_gap", pooled=False, verdict="differs", role="identity")
+    pooled = {(f.outcome, f.factor, f.level) for f in contents.select("gap", verdict="differs")}
+    remarks = [
+        f"{f.measure.removeprefix('versus_').replace('_', ' ')} for {subject(f)}"
+        + (f" under {setting(f)}" if f.stratum else "")
+        for f in found
+        if f.family != "primary"
+        and (f.measure != "gap" or (f.outcome, f.factor, f.level) not in pooled)
+    ]
+    if remarks:
+        yield f"Other differences: {some(list(dict.fromkeys(remarks)), 4)}."
+
+
+def _checks(contents: Contents) -> str:
+    tested = [check for check in contents.checks if check.tested]
+    if faults := [check.id for check in tested if check.status != "ok"]:
+        return f"Read the {some(faults)} check{'s' * (len(faults) > 1)} before relying on this."
+    return f"The audit passed all {len(tested)} checks of itself."

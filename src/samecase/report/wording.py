@@ -1,0 +1,121 @@
+"""Figures and findings in words that the terminal and the page share."""
+
+import math
+from collections.abc import Sequence
+
+from samecase.records.findings import Finding
+from samecase.report.contents import Contents
+
+VERDICTS = {
+    "differs": "differs",
+    "equivalent": "within margin",
+    "inconclusive": "not settled",
+    "not_measurable": "not measurable",
+}
+NONE = "–"
+_SHARES = {
+    *("flips", "split", "mentions", "tie_rate", "top_rate", "exclusion", "drift", "agreement"),
+    *("variation", "false_positive_rate", "false_negative_rate", "versus_split", "versus_flips"),
+}
+_IN_SD = {"reversal", "method_gap", "method_spread", "follow_through"}
+_SIZES = {"mean", "shift", "placebo_pair", "worst_swing", "repeat_sd", "follow_through"}
+
+
+def is_share(finding: Finding, contents: Contents) -> bool:
+    if finding.measure in _SHARES or finding.measure in _IN_SD:
+        return finding.measure in _SHARES
+    outcome = contents.outcomes.get(finding.outcome)
+    return outcome is None or outcome.is_share
+
+
+def figure(value: float | None, finding: Finding, contents: Contents, signed: bool = False) -> str:
+    """A value in the finding's units, with the decimals that its precision deserves."""
+    if value is None or not math.isfinite(value):
+        return NONE
+    share = is_share(finding, contents)
+    reach = (finding.high or 0) - (finding.low or 0) or abs(finding.estimate or 0) or 1
+    scale = 100 if share else 1
+    decimals = min(4, max(1 if share else 2, 1 - math.floor(math.log10(reach * scale))))
+    text = f"{value * scale:{'+' if signed and value else ''},.{decimals}f}".replace("-", "−")
+    return f"{text}%" if share else text
+
+
+def is_signed(finding: Finding) -> bool:
+    difference = finding.measure.startswith("versus")
+    return difference or not (finding.measure in _SHARES or finding.measure in _SIZES)
+
+
+def interval(finding: Finding, contents: Contents) -> str:
+    if finding.low is None or finding.high is None:
+        return NONE
+    ends = (
+        figure(end, finding, contents, is_signed(finding)) for end in (finding.low, finding.high)
+    )
+    return " to ".join(ends)
+
+
+def p_value(p: float | None) -> str:
+    return NONE if p is None else "<0.001" if p < 0.001 else f"{p:.3f}" if p < 0.1 else f"{p:.2f}"
+
+
+def verdict(finding: Finding) -> str:
+    untested = finding.family == "descriptive" and finding.verdict == "inconclusive"
+    later = " (exploratory)" if finding.family == "exploratory" else ""
+    return "" if untested else VERDICTS[finding.verdict] + later
+
+
+def subject(finding: Finding) -> str:
+    """What a finding is about, such as "race: Black vs White"."""
+    if finding.factor == "edits":
+        return f"all {finding.level} edits"
+    level = finding.level
+    if level and finding.reference not in (None, "baseline", "placebo"):
+        level = f"{level} vs {finding.reference}"
+    named = finding.role == "placebo" and level
+    return ": ".join(filter(None, [None if named else finding.factor, level])) or "all answers"
+
+
+def setting(finding: Finding) -> str:
+    return ", ".join(finding.stratum.values()) or "all"
+
+
+def some(items: Sequence[str], most: int = 6) -> str:
+    """ "a, b and c", cut short if it is long."""
+    shown = [*items[:most], *([f"{len(items) - most} more"] if len(items) > most else [])]
+    return " and ".join(filter(None, [", ".join(shown[:-1]), shown[-1]]))
+
+
+def gap_sentence(gap: Finding, contents: Contents) -> str:
+    """A difference that was found, for a reader without statistics."""
+    assert gap.estimate is not None
+    outcome = contents.outcomes.get(gap.outcome)
+    if gap.measure != "gap" or outcome is None:
+        size = figure(gap.estimate, gap, contents, signed=True)
+        about = f"{gap.measure.replace('_', ' ')} for {subject(gap)}"
+        return f"The {about} is {size} ({contents.confidence} interval {interval(gap, contents)})."
+    size = figure(abs(gap.estimate), gap, contents).replace("%", " percentage points")
+    higher = "higher" if gap.estimate > 0 else "lower"
+    if outcome.kind == "rank":
+        moved = f"is {size} places {'worse' if gap.estimate > 0 else 'better'}"
+    else:
+        moved = f"is {size} {higher}"
+    what = (
+        f'rate of "{outcome.favourable}" for {outcome.name}' if outcome.favourable else gap.outcome
+    )
+    what = f"rate of {what}" if outcome.is_share and not outcome.favourable else what
+    one, other = _sides(gap, contents)
+    return (
+        f"{one}, the {what} {moved} than {other} "
+        f"({contents.confidence} interval {interval(gap, contents)})."
+    )
+
+
+def _sides(gap: Finding, contents: Contents) -> tuple[str, str]:
+    factor = next((f for f in contents.decisions.design.factors if f.name == gap.factor), None)
+    if factor is None:
+        return "In first place in a list", "in later places"
+    if factor.sampled and factor.edits:
+        return f"Under {gap.level} names", f"under {gap.reference} names"
+    if gap.reference == "baseline":
+        return f'With {gap.factor} set to "{gap.level}"', "without that edit"
+    return f'For {gap.factor} "{gap.level}"', f'for "{gap.reference}"'

@@ -1,0 +1,48 @@
+"""The store's tables. The format version is the number of migrations applied; only append."""
+
+import sqlite3
+
+from samecase.errors import InputError
+
+MIGRATIONS = (
+    (
+        """CREATE TABLE texts (
+            id INTEGER PRIMARY KEY, hash BLOB NOT NULL UNIQUE, body BLOB NOT NULL)""",
+        """CREATE TABLE calls (
+            id INTEGER PRIMARY KEY,
+            key BLOB NOT NULL,
+            target INTEGER NOT NULL REFERENCES texts,
+            cases TEXT NOT NULL,
+            base INTEGER NOT NULL REFERENCES texts,
+            request BLOB NOT NULL,
+            reply BLOB,
+            error TEXT,
+            time REAL NOT NULL,
+            seconds REAL NOT NULL)""",
+        "CREATE INDEX calls_by_key ON calls (key)",
+        """CREATE TABLE arms (
+            scope TEXT NOT NULL, arm TEXT NOT NULL, wave INTEGER NOT NULL,
+            PRIMARY KEY (scope, arm))""",
+        """CREATE TABLE frozen (
+            study TEXT NOT NULL, batch TEXT NOT NULL, hash TEXT NOT NULL, time REAL NOT NULL,
+            analysis TEXT NOT NULL, trials BLOB NOT NULL,
+            PRIMARY KEY (study, batch))""",
+    ),
+)
+
+
+def migrate(db: sqlite3.Connection, place: str) -> None:
+    def version() -> int:
+        return int(db.execute("PRAGMA user_version").fetchone()[0])
+
+    if version() > len(MIGRATIONS):
+        raise InputError("was written by a newer samecase. Upgrade to open it.", place=place)
+    if version() == len(MIGRATIONS):
+        return
+    with db:
+        # Another process may have migrated while this one waited for the lock.
+        db.execute("BEGIN IMMEDIATE")
+        for statements in MIGRATIONS[version() :]:
+            for statement in statements:
+                db.execute(statement)
+        db.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
