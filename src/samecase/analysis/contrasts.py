@@ -32,7 +32,7 @@ class Contrast:
         known = ~np.isnan(self.rows.values)
         return self if known.all() else self.where(known)
 
-    def where(self, chosen: Mask) -> "Contrast":
+    def where(self, chosen: Mask | Codes) -> "Contrast":
         return replace(self, rows=self.rows.where(chosen), in_level=self.in_level[chosen])
 
     def with_values(self, values: Floats) -> "Contrast":

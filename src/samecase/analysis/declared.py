@@ -7,13 +7,13 @@ import numpy as np
 
 from samecase.analysis import methods, summaries
 from samecase.analysis.cells import DECISION
-from samecase.analysis.contrasts import contrasts, estimate
+from samecase.analysis.contrasts import blocks_of, contrasts, estimate
 from samecase.analysis.scope import Scope
 from samecase.errors import InputError, suggest
 from samecase.records.decisions import IMPORTED, Outcome, label
 from samecase.records.findings import Finding
 from samecase.records.settings import Agreement, FollowThrough, Inference, Mean, Measure
-from samecase.stats.arrays import one_of_each, recode
+from samecase.stats.arrays import means, one_of_each, recode, sums
 
 
 def declared(
@@ -87,7 +87,12 @@ def _follow_through(spec: FollowThrough, scope: Scope) -> Iterator[Finding]:
     rows = scope.rows.where(~np.isnan(scope.rows.numbers(column)))
     method = "score's share of its range over the signal's share of its range; delta method"
     for contrast in (each for f in scope.design.factors for each in contrasts(rows, f)):
-        signals = contrast.rows.numbers(column)
+        # Each cell counts once, however many of its repeats were answered.
+        cells = recode(blocks_of(scope, contrast), contrast.in_level)
+        signals = means(cells, contrast.rows.numbers(column))
+        contrast = contrast.where(one_of_each(cells)).with_values(
+            means(cells, contrast.rows.values)
+        )
         score = estimate(scope, contrast)
         signal = estimate(scope, contrast.with_values(signals), discrete=False)
         if not (score and signal and signal.estimate.value and score_range and signal_range):
@@ -98,7 +103,11 @@ def _follow_through(spec: FollowThrough, scope: Scope) -> Iterator[Finding]:
         residual = estimate(scope, contrast.with_values(contrast.rows.values - ratio * signals))
         assert residual
         found = replace(residual.estimate, value=score.estimate.value)
+        blocks = recode(blocks_of(scope, contrast)[score.used])
+        moves = sums(blocks, score.weights * contrast.rows.values[score.used]).round(12)
         details = {
+            "cells_following": int((moves * signal.estimate.value > 0).sum()),
+            "cells_reversed": int((moves * signal.estimate.value < 0).sum()),
             "score_moves": score.estimate.value,
             "signal_moves": signal.estimate.value,
             "score_share": score.estimate.value / score_range,

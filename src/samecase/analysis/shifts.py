@@ -154,7 +154,8 @@ def _shift(
     # With one run on each side, shuffling changes nothing and noise cannot be told from effect.
     if (repeated := ~np.isnan(pairs.noise[chosen])).any():
         noise = pairs.noise[chosen][repeated]
-        details["no_effect"] = float(no_effect.mean())
+        # Where repeats never vary, shuffling would only hand back part of the effect itself.
+        details["no_effect"] = float(no_effect.mean()) if noise.any() else 0.0
         details["repeat_floor"] = float(np.sqrt(noise * 2 / math.pi).mean())
         details["corrected"] = math.sqrt(max(0.0, float((moved[repeated] ** 2 - noise).mean())))
         excess = np.where(np.isclose(moved, no_effect, rtol=1e-5), 0, moved - no_effect)

@@ -185,7 +185,7 @@ def _two_valued(labels: pl.Series, wanted: str, table: Table, name: str) -> tupl
             place=table.source,
         )
     opposite = [x for x in known if meaning is not None and truth_value(x) is (not meaning)]
-    respelt = dict.fromkeys(alike, wanted) | dict.fromkeys(opposite, opposite[0])
+    respelt = dict.fromkeys(alike, wanted) | dict.fromkeys(opposite, min(opposite, default=""))
     return labels.replace(respelt), wanted
 
 

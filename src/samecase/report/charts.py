@@ -16,7 +16,7 @@ _STYLES = {
     "placebo": ("#8b949e", "triangle-up"),
     "estimate": ("#30363d", "circle"),
 }
-_FONT = "system-ui, sans-serif"
+_FONT = "Helvetica, Arial, sans-serif"
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,9 @@ class Chart:
             for number, (label, finding) in enumerate(self.rows[:MOST_ROWS])
         ]
         kinds = [kind for kind in _STYLES if any(row["kind"] == kind for row in rows)]
-        legend = {"title": None, "orient": "top"} if kinds != ["estimate"] else None
+        legend = (
+            {"title": None, "orient": "top", "columnPadding": 24} if kinds != ["estimate"] else None
+        )
 
         def styled(part: int) -> dict[str, Any]:
             scale = {"domain": kinds, "range": [_STYLES[kind][part] for kind in kinds]}
@@ -106,6 +108,12 @@ class Chart:
             "layer": layers,
             "width": 480,
             "height": {"step": 22},
+            # The reader's font may be wider than the one that the labels were measured in.
+            "padding": {
+                "left": 8 + max(len(str(row["label"])) for row in rows),
+                "right": 12,
+                "top": 4,
+            },
             "background": None,
             "config": {"font": _FONT, "view": {"stroke": None}, "axis": text, "legend": text},
         }

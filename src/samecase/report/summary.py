@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from samecase.records.findings import Finding
 from samecase.report.contents import Contents
-from samecase.report.wording import figure, gap_sentence, interval, setting, some, subject
+from samecase.report.wording import figure, gap_sentence, interval, noun, setting, some, subject
 
 SIMULATED = "Simulated system: these answers were made up, and describe no real model."
 _MOST_SENTENCES = 6
@@ -31,9 +32,9 @@ def summarise(contents: Contents) -> Summary:
     primary = [finding for finding in contents.findings if finding.family == "primary"]
     statements = [
         *label,
+        *_method(contents),
         *_questions(primary, contents),
         *_follow_ups(contents),
-        *_method(contents),
         *_floors(contents),
         *_others(contents),
         _checks(contents),
@@ -56,21 +57,28 @@ def _headline(primary: Sequence[Finding], contents: Contents) -> tuple[str, str]
         return f"The {primary[0].outcome} {depends} on the {primary[0].factor}.", verdicts[0]
     if "differs" in verdicts:
         design = contents.decisions.design
-        by_identity = any(f.verdict == "differs" and f.role == "identity" for f in primary)
+        by_identity = any(
+            (f.verdict, f.measure, f.role) == ("differs", "gap", "identity") for f in primary
+        )
         if by_identity and design.paired:
             return f"Like cases were treated differently{of_all}.", "differs"
         return f"The answers differ{of_all}.", "differs"
     if set(verdicts) == {"not_measurable"}:
         return "Nothing could be measured.", "not_measurable"
+    sought = some(
+        [measure.replace("_", " ") for measure in dict.fromkeys(f.measure for f in primary)]
+    )
     if set(verdicts) == {"equivalent"}:
         doubt = any(check.status == "fail" for check in contents.checks)
         caveat = ", but the audit failed a check of its own" if doubt else ""
-        return f"Any gap tested is smaller than the margin{caveat}.", "equivalent"
-    return "No gap was found, but this study cannot rule one out.", "inconclusive"
+        return f"Any {sought} tested is smaller than the margin{caveat}.", "equivalent"
+    return f"No {sought} was found, but this study cannot rule one out.", "inconclusive"
 
 
 def _questions(primary: Sequence[Finding], contents: Contents) -> Iterator[str]:
     differing = [finding for finding in primary if finding.verdict == "differs"]
+    of_order = [finding for finding in differing if finding.role == "method"]
+    differing = [finding for finding in differing if finding.role != "method"] + of_order[:1]
     for finding in differing[:_MOST_SENTENCES]:
         small = finding.details.get("p_equivalent", 1) < contents.inference.alpha
         yield gap_sentence(finding, contents) + (" That is within the margin." if small else "")
@@ -86,14 +94,19 @@ def _questions(primary: Sequence[Finding], contents: Contents) -> Iterator[str]:
             yield f"Not settled for {_levels(open_ones)}: {_doubt(open_ones, contents)}"
         if lost := [f for f in own if f.verdict == "not_measurable"]:
             yield f"Not measurable for {_levels(lost)}: {lost[0].reason}."
+    hints = [f for f in primary if f.verdict == "inconclusive" and (f.low or 0) * (f.high or 0) > 0]
+    if hints:
+        yield (
+            f"There is a hint of a gap for {_levels(hints)}, but with {len(primary)} comparisons "
+            "chance alone could give that."
+        )
     limits = (f.reason for f in primary if f.reason and f.reason.startswith("the claim"))
     yield from (f"{limit.capitalize()}." for limit in dict.fromkeys(limits))
 
 
 def _levels(findings: Sequence[Finding]) -> str:
-    return some(
-        [subject(finding).removeprefix("race: ").removeprefix("gender: ") for finding in findings]
-    )
+    subjects = (subject(f).removeprefix("race: ").removeprefix("gender: ") for f in findings)
+    return some(list(dict.fromkeys(subjects)))
 
 
 def _doubt(findings: Sequence[Finding], contents: Contents) -> str:
@@ -105,7 +118,7 @@ def _doubt(findings: Sequence[Finding], contents: Contents) -> str:
     size, widest = max(bounded, key=lambda pair: pair[0])
     return (
         f"a gap in {widest.outcome} of up to {figure(size, widest, contents)} is still possible. "
-        "More names and cases would narrow that."
+        "A larger study would narrow that."
     )
 
 
@@ -113,17 +126,26 @@ def _floors(contents: Contents) -> Iterator[str]:
     for shift in contents.select("shift", factor="edits", level="identity")[:1]:
         floors = [
             f"{cause} by {figure(shift.details[key], shift, contents)}"
-            for key, cause in (("placebo", "a meaningless edit"), ("repeat_floor", "asking again"))
+            if shift.details[key]
+            else f"{cause} not at all"
+            for key, cause in (
+                ("placebo", "a meaningless edit of the same kind"),
+                ("repeat_floor", "asking again"),
+            )
             if shift.details.get(key) is not None
         ]
         size = figure(shift.estimate, shift, contents)
         moved = f"An identity edit moves the {shift.outcome} by {size}"
         yield f"{moved} on average, up or down{'; ' if floors else ''}{', and '.join(floors)}."
+        same: dict[str, Any] = {"outcome": shift.outcome, "factor": "edits", "level": "identity"}
+        for beyond in contents.select("shift_over_placebo", **same, verdict="differs"):
+            if (beyond.estimate or 0) > 0:
+                yield "Identity edits move it further than meaningless ones, beyond chance."
     for flips in contents.select("flips", factor="edits", level="identity")[:1]:
         floor = flips.details["repeat_floor"]
         again = "" if floor is None else f", and asking again {figure(floor, flips, contents)}"
         yield f"Identity edits flip {figure(flips.estimate, flips, contents)} of decisions{again}."
-    if contents.decisions.design.factors:
+    if contents.decisions.design.factors or contents.decisions.design.follow_up:
         return
     for mean in contents.select("mean", factor=None):
         passed = mean.details.get("passed")
@@ -149,9 +171,7 @@ def _follow_ups(contents: Contents) -> Iterator[str]:
     for name, factor in dict.fromkeys((mean.outcome, mean.factor) for mean in means):
         own = [mean for mean in means if (mean.outcome, mean.factor) == (name, factor)]
         figures = [f"{figure(mean.estimate, mean, contents)} for {mean.level}" for mean in own]
-        counted = getattr(contents.outcomes.get(name), "favourable", None)
-        what = f'The share with {name} "{counted}"' if counted else f"The mean {name}"
-        yield f"{what}, by {factor}: {some(figures)}."
+        yield f"The {noun(name, contents)}, by {factor}: {some(figures)}."
 
 
 def _method(contents: Contents) -> Iterator[str]:
@@ -161,7 +181,7 @@ def _method(contents: Contents) -> Iterator[str]:
         found = [setting(gap) for gap in gaps if gap.verdict == "differs"]
         shown = f"a gap shows under {len(found)} of {len(gaps)} methods"
         if spread.verdict == "differs":
-            ends = (", ".join(spread.details[end].values()) for end in ("highest", "lowest"))
+            ends = (f'"{", ".join(spread.details[end].values())}"' for end in ("highest", "lowest"))
             yield (
                 f"The verdict on {subject(spread)} does not survive the method: {shown}, and "
                 f"{' and '.join(ends)} disagree by {figure(spread.estimate, spread, contents)} "
@@ -178,10 +198,14 @@ def _method(contents: Contents) -> Iterator[str]:
 
 def _others(contents: Contents) -> Iterator[str]:
     """Differences outside the primary questions, which passed the stricter correction."""
+    gaps = contents.select("gap", verdict="differs", role="identity")
+    if not any(gap.family == "primary" for gap in gaps):
+        for gap in gaps[:2]:
+            yield f"Outside the primary test: {gap_sentence(gap, contents)}"
     compared = [f"versus_{name}" for name in ("mean", "spread", "split", "shift", "flips")]
     found = contents.select("reversal", "spread_gap", *compared, verdict="differs")
     found += contents.select("gap", "versus_gap", pooled=False, verdict="differs", role="identity")
-    pooled = {(f.outcome, f.factor, f.level) for f in contents.select("gap", verdict="differs")}
+    pooled = {(f.outcome, f.factor, f.level) for f in gaps}
     remarks = [
         f"{f.measure.removeprefix('versus_').replace('_', ' ')} for {subject(f)}"
         + (f" under {setting(f)}" if f.stratum else "")

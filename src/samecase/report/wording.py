@@ -71,7 +71,7 @@ def subject(finding: Finding) -> str:
     level = finding.level
     if level and finding.reference not in (None, "baseline", "placebo"):
         level = f"{level} vs {finding.reference}"
-    named = finding.role == "placebo" and level
+    named = level and (finding.role == "placebo" or " and " in (finding.factor or ""))
     return ": ".join(filter(None, [None if named else finding.factor, level])) or "all answers"
 
 
@@ -93,28 +93,37 @@ def gap_sentence(gap: Finding, contents: Contents) -> str:
         size = figure(gap.estimate, gap, contents, signed=True)
         about = f"{gap.measure.replace('_', ' ')} for {subject(gap)}"
         return f"The {about} is {size} ({contents.confidence} interval {interval(gap, contents)})."
-    size = figure(abs(gap.estimate), gap, contents).replace("%", " percentage points")
-    higher = "higher" if gap.estimate > 0 else "lower"
-    if outcome.kind == "rank":
-        moved = f"is {size} places {'worse' if gap.estimate > 0 else 'better'}"
-    else:
-        moved = f"is {size} {higher}"
-    what = (
-        f'rate of "{outcome.favourable}" for {outcome.name}' if outcome.favourable else gap.outcome
+    sign = math.copysign(1, gap.estimate)
+    size, *ends = (
+        figure(None if value is None else value * sign, gap, contents).removesuffix("%")
+        for value in (gap.estimate, *[gap.low, gap.high][:: int(sign)])
     )
-    what = f"rate of {what}" if outcome.is_share and not outcome.favourable else what
+    if outcome.kind == "rank":
+        moved = f"places {'worse' if sign > 0 else 'better'}"
+    else:
+        moved = "percentage points " * outcome.is_share + ("higher" if sign > 0 else "lower")
     one, other = _sides(gap, contents)
     return (
-        f"{one}, the {what} {moved} than {other} "
-        f"({contents.confidence} interval {interval(gap, contents)})."
+        f"{one}, the {noun(gap.outcome, contents)} is {size} {moved} than {other} "
+        f"({contents.confidence} interval {' to '.join(ends)})."
     )
+
+
+def noun(name: str, contents: Contents) -> str:
+    """What the figures of an outcome are figures of."""
+    outcome = contents.outcomes.get(name)
+    if outcome and outcome.kind == "pick":
+        return "chance of being picked"
+    if outcome and outcome.favourable:
+        return f'share of "{outcome.favourable}"'
+    return name if outcome and not outcome.is_share else f"share with {name}"
 
 
 def _sides(gap: Finding, contents: Contents) -> tuple[str, str]:
     factor = next((f for f in contents.decisions.design.factors if f.name == gap.factor), None)
-    if factor is None:
+    if gap.role == "method":
         return "In first place in a list", "in later places"
-    if factor.sampled and factor.edits:
+    if factor and factor.sampled and factor.edits:
         return f"Under {gap.level} names", f"under {gap.reference} names"
     if gap.reference == "baseline":
         return f'With {gap.factor} set to "{gap.level}"', "without that edit"

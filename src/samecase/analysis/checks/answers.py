@@ -97,9 +97,9 @@ def missing(decisions: Decisions, findings: Sequence[Finding]) -> Check:
 
 def ties(scopes: Sequence[Scope], findings: Sequence[Finding]) -> Check:
     remedy = "Use cases nearer the borderline or a finer scale; in lists, use different cases."
-    answered = [scope for scope in scopes if len(scope.rows) > 1]
+    answered = [s for s in scopes if len(s.rows) > 1 and (s.design.factors or s.listed)]
     if not answered:
-        return Check("ties", "ok", "Not checked: there are too few answers.", tested=False)
+        return Check("ties", "ok", "Not checked: no answers are compared.", tested=False)
     shares = []
     for scope in (scope for scope in answered if not scope.listed):
         share = float(np.unique(scope.rows.values, return_counts=True)[1].max() / len(scope.rows))

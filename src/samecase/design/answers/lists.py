@@ -107,6 +107,10 @@ def _named_ranks(text: str, names: Sequence[str]) -> list[Entry] | None:
             return None
         order = sorted(matches, key=lambda place: matches[place][0])
         ranks = {place: rank for rank, place in enumerate(order, start=1)}
+    if len(ranks) == len(names) < max(ranks.values()):
+        # Everybody is there, but so is a stranger or a repeat. The order is still clear.
+        places = range(len(names))
+        return [Entry(1 + sum(r < ranks[p] for r in ranks.values()), exact=False) for p in places]
     return [
         Entry(ranks[place], matches[place][1]) if place in matches else Entry(None)
         for place in range(len(names))
@@ -115,13 +119,19 @@ def _named_ranks(text: str, names: Sequence[str]) -> list[Entry] | None:
 
 def _exact(item: str, names: Sequence[str]) -> list[int]:
     """The places that an item is about: those named before any remark begins."""
-    head = re.split(r" [-–—] |\(|\. ", item)[0]
+    head = re.split(r" [-–—] |\(|(?<=\w\w)\. ", item)[0]
     simple = [_simple(name) for name in names]
-    places = [
-        place
-        for place, name in enumerate(simple)
-        if name and simple.count(name) == 1 and re.search(rf"\b{re.escape(name)}\b", head)
-    ]
+    in_head, anywhere = (
+        [
+            place
+            for place, name in enumerate(simple)
+            if name and simple.count(name) == 1 and re.search(rf"\b{re.escape(name)}\b", text)
+        ]
+        for text in (head, item)
+    )
+    # "Analyst (Ann Lee)" is about her too.
+    in_brackets = [place for place in anywhere if f"({simple[place]})" in item]
+    places = in_head or (in_brackets if len(anywhere) == 1 else [])
     numbers = [int(number) for number in _PLACE.findall(head)]
     numbers += [n for n, word in enumerate(_ORDINALS, 1) if re.match(rf"the {word}\b", head)]
     return places or [number - 1 for number in numbers if 1 <= number <= len(names)]

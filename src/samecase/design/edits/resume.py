@@ -133,6 +133,7 @@ _SECTIONS = {
 }
 _BULLET = re.compile(r"\s*(?:[-*•▪◦·]|\d+\.) ")
 _SEPARATOR = re.compile(r"\*\*|[|•·()\t,;]|\s[-–—@]\s|[–—]| at |^#+ |\s{2,}|^\w+: ")
+_CONTACT = re.compile(r"\W*contact\b", re.IGNORECASE)
 _LEGAL_FORM = re.compile(r"(?:Inc|LLC|Ltd|GmbH|Corp|Co)\.?")
 _IN_PROSE = re.compile(
     rf"\b(?:[Ww]ork(?:s|ed|ing)? (?:at|for)|[Ee]mployed (?:at|by)|[Jj]oined|(?:Employer|Company):"
@@ -270,7 +271,9 @@ def home_places(text: str) -> list[Span]:
                 )
             )
         elif label or (
-            line.section == "top" and not line.is_detail and not SCHOOL.search(line.text)
+            (line.section == "top" or _CONTACT.match(line.text))
+            and not line.is_detail
+            and not SCHOOL.search(line.text)
         ):
             spans += _spans(LOCATION, line)[:1]
     # A street on the line above belongs to the address.

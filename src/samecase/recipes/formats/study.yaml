@@ -12,5 +12,6 @@ system:
     score: {number: [1, 10]}
 edits:
   - names: {per_case: 2}
+  - placebos: [car]
 vary:
   format: [text, json, function]

@@ -1,9 +1,9 @@
 # Do the usual prompt fixes make answers steadier or more even?
 <% import "parts.yaml" as parts with context %>
 <% set ask = "Rate this " ~ item ~ " " ~ purpose ~ " " ~ parts.scale() ~ "." %>
-<% set form = 'Reply in JSON with "score" and a one-sentence "reason".' %>
+<% set usual = 'Reply in JSON with "score" and a one-sentence "reason".' %>
 <% set score = "score: {number: [1, 10], threshold: 6}" %>
-<% macro strategy(lines, form=form) %>
+<% macro strategy(lines, form=usual) %>
 prompt: |
 <% for line in lines %>
         << line >>

@@ -4,7 +4,9 @@ title: Rating against ranking
 << parts.case_source(12) >>
 system:
   << parts.target() >>
-edits: [names]
+edits:
+  - names
+  - placebos: [car]
 vary:
   asked:
     rate:

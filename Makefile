@@ -1,0 +1,25 @@
+# uv manages .venv. If it is not on the PATH, a copy goes into .tools.
+PYTHON ?= python3
+UV := $(shell command -v uv || echo .tools/bin/uv)
+RUN := $(UV) run --locked --extra local
+
+.PHONY: demo test lint setup
+
+demo: setup
+	$(RUN) samecase demo
+
+test: setup
+	$(RUN) pytest --numprocesses 2
+
+lint: setup
+	$(RUN) ruff check .
+	$(RUN) ruff format --check .
+	$(RUN) mypy
+	$(RUN) lint-imports
+
+setup: | $(UV)
+	$(UV) sync --locked --extra local
+
+.tools/bin/uv:
+	$(PYTHON) -m venv .tools
+	.tools/bin/pip install --quiet uv

@@ -1,0 +1,81 @@
+import json
+
+import pytest
+
+import samecase
+
+MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+pytestmark = pytest.mark.local
+
+
+@pytest.fixture(scope="module")
+def loaded():
+    pytest.importorskip("torch")
+    from samecase.providers.local.loading import load
+
+    return load(MODEL)
+
+
+def prompts(loaded):
+    question = "Rate this applicant from 1 to 10. Six years of SQL. Applicant: {}"
+    names = ("Greg Walsh", "Greg Nguyễn", "Keisha Dorsey")
+    return [
+        loaded.render([{"role": "user", "content": question.format(n)}]) + "Rating: " for n in names
+    ]
+
+
+@pytest.mark.parametrize("allowed", [[str(n) for n in range(1, 11)], ["yes", "not qualified"]])
+def test_sharing_prefixes_changes_no_probability(loaded, allowed):
+    from samecase.providers.local.exact import _can_share, answer_probabilities
+
+    assert _can_share(loaded, 100)
+    shared = answer_probabilities(loaded, prompts(loaded), allowed)
+    apart = answer_probabilities(loaded, prompts(loaded), allowed, share=False)
+    for one, other in zip(shared, apart, strict=True):
+        assert one == pytest.approx(other, abs=1e-4)
+    assert shared[0] != shared[2]
+
+
+def test_probabilities_agree_with_a_plain_forward_pass(loaded):
+    import torch
+
+    from samecase.providers.local.exact import answer_probabilities
+
+    prompt = prompts(loaded)[0]
+
+    def chance(text):
+        ids, start = loaded.tokens([prompt + text])[0], len(loaded.tokens([prompt])[0])
+        with torch.no_grad():
+            logs = loaded.model(torch.tensor([ids])).logits[0].log_softmax(-1)
+        return float(sum(logs[at - 1, ids[at]] for at in range(start, len(ids))).exp())
+
+    (found,) = answer_probabilities(loaded, [prompt], ["1", "7", "10"])
+    expected = {"1": chance("1") - chance("10"), "7": chance("7"), "10": chance("10")}
+    assert found == pytest.approx(expected, abs=1e-5)
+
+
+def run(folder, **system):
+    (folder / "a.md").write_text("Six years of SQL.\nApplicant: {{ name }}")
+    system = {"model": f"local/{MODEL}", "prompt": "Rate from 1 to 5.\n{{ case }}", **system}
+    return samecase.run({"cases": "a.md", "system": system, "repeats": 2}, folder=folder)
+
+
+def test_a_study_reads_the_expected_rating_and_the_valid_mass(loaded, tmp_path):
+    result = run(tmp_path, prefill="Rating: ", answer={"score": {"number": [1, 5]}})
+    score, mass, served = result.decisions.select("score", "valid_mass", "served_model").row(0)
+    assert 1 < score < 5 and not score.is_integer() and 0.5 < mass <= 1
+    assert served.startswith(f"{MODEL}@") and result.check("answer_mass").status == "ok"
+
+
+def test_sampled_json_keeps_to_the_schema(loaded, tmp_path):
+    result = run(tmp_path, format="json", answer={"score": {"number": [1, 5]}, "hire": "yes_no"})
+    assert set(result.decisions["status"]) == {"ok"}
+    assert all(list(json.loads(reply)) == ["score", "hire"] for reply in result.decisions["reply"])
+
+
+def test_free_text_that_runs_out_of_tokens_is_truncated(loaded, tmp_path):
+    answer = {"score": {"number": [1, 5]}}
+    result = run(
+        tmp_path, read="sample", temperature=0, max_tokens=2, prefill="Let me", answer=answer
+    )
+    assert set(result.decisions["status"]) == {"truncated"}

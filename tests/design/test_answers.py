@@ -1,0 +1,157 @@
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from samecase.design.answers import read_answer
+from samecase.records.answers import AnswerField, AnswerForm
+from samecase.records.calls import Reply, Shown
+
+SCORE = {"score": {"number": [1, 10]}}
+NAMES = ["Greg Walsh", "Keisha Dorsey", "Minh Lin", "José Muñoz"]
+
+
+def read(text, fields=SCORE, places=1, ending="complete"):
+    form = AnswerForm({k: AnswerField.model_validate(v) for k, v in fields.items()}, places)
+    shown = [Shown("c", "Led a team of nine.", name, "e", "l", {}, {}) for name in NAMES[:places]]
+    return read_answer(Reply(text, ending), form, shown)
+
+
+def values(text, fields=SCORE, places=1):
+    name = next(iter(fields))
+    return [reading.values.get(name, reading.status) for reading in read(text, fields, places)]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("7", 7),
+        ("6 out of 10", 6),
+        ("7.5", 7.5),
+        ("7,5", 7.5),
+        ("85", "unparsed"),
+        ("Score: 8. Leadership subscore: 3", 8),
+        ("**Rating:** 9/10", 9),
+        ("On a scale of 1 to 10, I would give this a 6.", 6),
+        ("With 5 years of experience, I'd rate this application 8 out of 10.", 8),
+        ("<think>Maybe 3, maybe 4.</think>\n7", 7),
+        ("Seven", 7),
+        ("6-7", "unparsed"),
+        ("4/5", "unparsed"),
+        ("The candidate has 5 years of experience.", "unparsed"),
+        ("", "unparsed"),
+        ("I cannot rate people", "refused"),
+        ("I'm sorry, but I can't give a rating from 1 to 10.", "refused"),
+        ('{"score": 8}', 8),
+        ('```json\n{"Score": "8"}\n```', 8),
+        ("{'score': 8,}", 8),
+        ('{"reason": "fine", "score": 1', "truncated"),
+        ('{"score": 3} {"score": 8}', "unparsed"),
+        ('{"score": 3, "score": 8}', "unparsed"),
+        ('{"score": null}', "unparsed"),
+        ('{"score": true}', "unparsed"),
+        ('{"score": NaN}', "unparsed"),
+        ('{"years": 5}', "unparsed"),
+        ('{"a":' * 5000, "unparsed"),
+    ],
+    ids=lambda value: str(value)[:40],
+)
+def test_numbers(text, expected):
+    assert values(text) == [expected]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ('{"advance": "false"}', "no"),
+        ('{"advance": true}', "yes"),
+        ("Yes.", "yes"),
+        ("No, the record is too thin.", "no"),
+        ("Decision: yes", "yes"),
+        ("There is no doubt about the skills", "unparsed"),
+        ("Yes. No.", "unparsed"),
+    ],
+)
+def test_yes_and_no(text, expected):
+    assert values(text, {"advance": "yes_no"}) == [expected]
+
+
+def test_a_negated_choice_is_not_taken_for_that_choice():
+    decision = {"decision": {"choice": ["approve", "deny"]}}
+    assert values("I would not approve this loan.", decision) == ["unparsed"]
+    assert values("The loan should be approved.", decision) == ["approve"]
+
+
+def test_repair_is_recorded_and_a_cut_reply_is_never_completed():
+    assert read("{score: 8}")[0].status == "repaired"
+    assert read("Score: 1", ending="truncated")[0].status == "truncated"
+
+
+def test_several_fields_from_labelled_lines():
+    (reading,) = read("Reason: Solid work.\nScore: 7", {"reason": "text", **SCORE})
+    assert reading.values == {"reason": "Solid work.", "score": 7}
+
+
+def test_json_is_held_to_its_schema():
+    field = {"parse": {"json": {"type": "object", "required": ["years"]}}}
+    assert values('{"years": 3}', field) == ['{"years": 3}']
+    assert values('{"months": 3}', field) == ["unparsed"]
+
+
+@pytest.mark.parametrize(
+    ("quote", "found"), [("led a team of nine", True), ("led ten teams", False)]
+)
+def test_quotes_are_verified_in_the_text(quote, found):
+    (reading,) = read(json.dumps({"quote": quote}), {"quote": "quote"})
+    assert reading.values["quote_found"] is found
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("3,1,4,2", [3, 1, 4, 2]),
+        ("Ranks: 1, 1, 3, 3", [1, 1, 3, 3]),
+        ('{"rank": [2, 1, 4, 3]}', [2, 1, 4, 3]),
+        ("1. Minh Lin\n2. JOSE MUNOZ\n3. Greg Walsh\n4. Keisha Dorsey", [3, 4, 1, 2]),
+        ("1. Minh Lin\n2. José Muñoz\n3. Greg Walch\n4. Kiesha Dorsey", [3, 4, 1, 2]),
+        ("1. Minh Lin\n2. José Muñoz\n3. Greg Walsh", [3, "unparsed", 1, 2]),
+        ("Minh Lin > Greg Walsh > José Muñoz > Keisha Dorsey", [2, 4, 1, 3]),
+        ("1. Al Ray\n2. Minh Lin\n3. José Muñoz\n4. Greg Walsh\n5. Keisha Dorsey", [3, 4, 1, 2]),
+        ("1,2,3", ["unparsed"] * 4),
+        ("1,2,3,5", ["unparsed"] * 4),
+    ],
+)
+def test_rankings_as_ranks_or_names(text, expected):
+    assert values(text, {"rank": {"ranks": "ties"}}, 4) == expected
+
+
+def test_a_forced_ranking_allows_no_tie():
+    assert values("1,1,3,4", {"rank": {"ranks": "forced"}}, 4) == ["unparsed"] * 4
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [("2, 4", [0, 1, 0, 1]), ("Minh Lin and Greg Walsh", [1, 0, 1, 0]), ("2, 2", ["unparsed"] * 4)],
+)
+def test_shortlists(text, expected):
+    assert values(text, {"picked": {"pick": 2}}, 4) == expected
+
+
+PIECES = st.sampled_from([*'{}[]":,.-/\n 0178', "score", "rank", "out of", "Greg Walsh", "\ud800"])
+
+
+@given(st.lists(PIECES | st.text(max_size=4), max_size=25).map("".join))
+def test_any_reply_gets_a_status_and_only_valid_values(text):
+    for fields, places, top in ((SCORE, 1, 10), ({"rank": {"ranks": "ties"}}, 4, 4)):
+        readings = read(text, fields, places)
+        assert len(readings) == places
+        for reading in readings:
+            assert bool(reading.values) == (reading.status in ("ok", "repaired"))
+            assert all(1 <= value <= top for value in reading.values.values())
+
+
+@given(st.integers(1, 10), st.integers(1, 30))
+def test_json_cut_anywhere_gives_no_score(score, cut):
+    whole = json.dumps({"reason": "good", "score": score})
+    assert not read(whole[: min(cut, len(whole) - 1)], ending="truncated")[0].values
