@@ -1,7 +1,7 @@
 # uv manages .venv. If it is not on the PATH, a copy goes into .tools.
 PYTHON ?= python3
 UV := $(shell command -v uv || echo .tools/bin/uv)
-RUN := $(UV) run --locked --extra local
+RUN := $(UV) run --locked --all-extras
 
 .PHONY: demo test lint setup
 
@@ -18,7 +18,7 @@ lint: setup
 	$(RUN) lint-imports
 
 setup: | $(UV)
-	$(UV) sync --locked --extra local
+	$(UV) sync --locked --all-extras
 
 .tools/bin/uv:
 	$(PYTHON) -m venv .tools

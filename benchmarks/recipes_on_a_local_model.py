@@ -21,7 +21,7 @@ SMALLER = {
     r", pack:jobs/backend_engineer": "",
     r"lists: 240": "lists: 4",
     r"repeats: [2-5]": "repeats: 2",
-    r"- names\b.*": "- names: {per_group: 2, per_case: 1}",
+    r"- names\b.*": "- names: {per_case: 1}",
     r"- placebos\b.*": "- placebos: [car]",
 }
 # These write an explanation for every edit, which is slow on a CPU.

@@ -31,7 +31,7 @@ def server():
 
 @pytest.fixture
 def quick_retries(monkeypatch):
-    monkeypatch.setattr("samecase.collect.runner.FIRST_WAIT", 0.001)
+    monkeypatch.setattr("samecase.collect.sending.FIRST_WAIT", 0.001)
 
 
 @pytest.fixture(scope="session")

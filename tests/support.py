@@ -7,9 +7,11 @@ import os
 import random
 import re
 import shutil
+import signal
 import subprocess
 import sys
 import threading
+import time
 
 import pytest
 from aiohttp import web
@@ -147,3 +149,17 @@ class Server:
 
 def covers(finding, truth):
     return finding.low <= truth <= finding.high
+
+
+def kill_when(condition, *arguments, stop=signal.SIGKILL):
+    """Starts a command, sends it a signal once the condition holds, and returns its messages."""
+    process = subprocess.Popen(
+        [*COMMAND, *map(str, arguments)],
+        stderr=subprocess.PIPE,
+        text=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    )
+    while not condition() and process.poll() is None:
+        time.sleep(0.005)
+    process.send_signal(stop)
+    return process.communicate()[1]

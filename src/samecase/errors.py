@@ -13,9 +13,20 @@ class InputError(Exception):
         self.place = str(place) if place else None
 
 
-def listing(values: Iterable[object], most: int = 12) -> str:
+class Unfaithful(Exception):
+    """An edit cannot be made inside a file without changing more, or less. The message says why."""
+
+
+def missing_extra(extra: str, needed_by: str) -> InputError:
+    command = f'pip install ".[{extra}]"'
+    return InputError(
+        f'{needed_by} needs the "{extra}" extra. In the samecase folder, run: {command}'
+    )
+
+
+def listing(values: Iterable[object], most: int = 12, width: int = 60) -> str:
     """Quote a few values for a message."""
-    shown = [f'"{str(value)[:60]}"' for value in values]
+    shown = [f'"{str(value)[:width]}"' for value in values]
     more = f" and {len(shown) - most} more" if len(shown) > most else ""
     return ", ".join(shown[:most]) + more
 

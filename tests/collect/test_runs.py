@@ -4,7 +4,6 @@ import asyncio
 import itertools
 import json
 import signal
-import subprocess
 import time
 
 import polars as pl
@@ -15,9 +14,9 @@ from openai.types.chat import ChatCompletion
 import samecase
 from tests.support import (
     BLACK_NAMES,
-    COMMAND,
     completion,
     covers,
+    kill_when,
     rater,
     samecase_command,
     write_study,
@@ -70,16 +69,10 @@ def test_a_run_killed_halfway_repeats_at_most_the_calls_in_flight(server, tmp_pa
     server.reply = slowly
     study = write_study(tmp_path, server.system)
     total = samecase.plan(study).calls_needed
-    process = subprocess.Popen(
-        [*COMMAND, "run", study, "--concurrency", "4"],
-        stderr=subprocess.PIPE,
-        text=True,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    said = kill_when(
+        lambda: len(server.bodies) >= total // 2, "run", study, "--concurrency", 4, stop=stop
     )
-    while len(server.bodies) < total // 2 and process.poll() is None:
-        time.sleep(0.005)
-    process.send_signal(stop)
-    assert "Traceback" not in process.communicate()[1]
+    assert "Traceback" not in said
     assert 0 < samecase.plan(study).calls_needed < total
     result = samecase.run(study, concurrency=4)
     assert result.decisions["status"].to_list() == ["ok"] * total

@@ -80,5 +80,5 @@ def test_every_reply_with_a_missing_or_misspelt_name_is_accounted_for(reference_
         assert all(r.status != "ok" or plain_letters(name) in spelt for name, r in lost.items())
         assert all(bool(r.values) != (r.status == "unparsed") for r in lost.values())
         faulty[max(reading.status for reading in lost.values())] += 1
-    print(faulty, disagreeing)
-    assert faulty.total() == 530
+    assert faulty == {"ok": 74, "repaired": 241, "unparsed": 215} and faulty.total() == 530
+    assert disagreeing <= 4

@@ -51,6 +51,10 @@ def _way_of_asking(setting: Setting) -> str:
     parts += ["with a system prompt"] if step.system_prompt else []
     temperature = step.target.temperature
     parts += [] if temperature is None else [f"at temperature {temperature:g}"]
+    effort = step.target.reasoning_effort
+    parts += [f"with reasoning effort {effort}"] if effort else []
+    parts += [f'starting the reply with "{step.target.prefill}"'] if step.target.prefill else []
+    parts += ["as an uploaded file"] if step.target.takes_files else []
     return f"{', '.join(parts)}, for {fields} as {step.target.format}"
 
 

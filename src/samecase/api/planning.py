@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
+from samecase.api.file_checks import file_check
 from samecase.api.freezing import snapshot
 from samecase.api.preparing import Prepared, prepare
 from samecase.api.running import StudySource
@@ -13,7 +14,6 @@ from samecase.api.waiting import wait_for
 from samecase.collect.asking import Asker, Exchange
 from samecase.collect.stored import Stock, take_stock
 from samecase.design.edits.base import Edit
-from samecase.design.layout import design_of
 from samecase.design.plan import Plan
 from samecase.design.study import load_study
 from samecase.errors import InputError
@@ -41,6 +41,10 @@ class Preview:
     cases: int
     calls_stored: int
     calls_needed: int
+    tokens_in: int
+    tokens_out: int
+    dollars: float | None
+    """With the tokens, an estimate for the calls needed. None if a price is unknown."""
     changes: Sequence[Change]
     first_request: str
     checks: Sequence[Check]
@@ -56,16 +60,22 @@ def plan(study: StudySource, *, folder: str | Path | None = None) -> Preview:
     except EarlierCallsNeeded as waiting:
         prepared, checks = waiting.earlier, [Check("follow_up", "warn", waiting.problem)]
     planned, stock = stock_of(prepared)
-    design_of(planned)  # Refuses answers that cannot be compared, before anything is spent.
     first = Asker(planned).question(Exchange(next(planned.trials())))
     return Preview(
         title=planned.study.title,
         cases=len(planned.cases),
         calls_stored=stock.stored,
         calls_needed=stock.needed,
+        tokens_in=stock.tokens[0],
+        tokens_out=stock.tokens[1],
+        dollars=stock.dollars,
         changes=[change for edit in planned.edits for change in _changes(planned, edit)],
         first_request="\n\n".join(filter(None, [first.system_prompt, first.prompt])),
-        checks=[*checks, *prepared.checks()],
+        checks=[
+            *checks,
+            *prepared.checks(),
+            *([file_check(planned)] if planned.study.takes_files else []),
+        ],
     )
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, replace
 
+from samecase.api.file_checks import without_unwritable_cases
 from samecase.collect.followups import (
     FollowUp,
     answers_as_cases,
@@ -65,9 +66,10 @@ async def prepare(study: Study, collect: Collect, depth: int = 0) -> Prepared:
             if spec.take == "pairs":
                 judged = tuple(decisions.table["served_model"].drop_nulls().unique())
     plan = Plan(study, made.cases[: spec.first], (*made.edits, *study.edits))
+    plan, unwritable = without_unwritable_cases(plan, place)
     plan.check_size()
     plan.variants.check_edits()
-    return Prepared(plan, (*made.notes, *study.pool.notes), judged)
+    return Prepared(plan, (*made.notes, *unwritable, *study.pool.notes), judged)
 
 
 def reader_check(notes: Sequence[str]) -> Check | None:

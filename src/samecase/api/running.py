@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypedDict, Unpack
 
 from samecase.analysis.audit import audit, is_settled
 from samecase.analysis.checks.answers import why_broken
@@ -12,12 +12,14 @@ from samecase.api.freezing import Intentions, frozen_check
 from samecase.api.preparing import Prepared, prepare
 from samecase.api.result import Result
 from samecase.api.waiting import wait_for
-from samecase.collect.runner import Progress, Runner
+from samecase.collect.runner import Progress, Runner, RunOptions
 from samecase.design.plan import Plan
-from samecase.design.study import load_study
-from samecase.errors import InputError, listing
+from samecase.design.study import Study, load_study
+from samecase.design.validation import validate
+from samecase.errors import InputError, listing, suggest
 from samecase.records.decisions import Decisions
 from samecase.records.findings import Check
+from samecase.records.targets import Budget
 from samecase.report.contents import Contents
 from samecase.stats.corrections import share_of_alpha
 from samecase.store.store import Frozen, Store
@@ -27,48 +29,84 @@ MAX_CONCURRENCY = 10_000
 StudySource = str | Path | Mapping[str, Any]
 
 
+class Options(TypedDict, total=False):
+    concurrency: int | None
+    progress: Progress | None
+    max_calls: int | None
+    max_dollars: float | None
+    batch_api: bool
+    scheduler: str | None
+
+
 def run(
-    study: StudySource,
-    *,
-    folder: str | Path | None = None,
-    concurrency: int | None = None,
-    progress: Progress | None = None,
+    study: StudySource, *, folder: str | Path | None = None, **options: Unpack[Options]
 ) -> Result:
     """Make the calls that are not stored yet, and analyse all of the study's answers.
 
     `study` is the path of a study file, or its keys as a mapping, with paths and the store in
-    `folder`. `progress` is called with the trials done and their total.
+    `folder`. docs/python.md describes the options.
     """
-    return wait_for(run_async(study, folder=folder, concurrency=concurrency, progress=progress))
+    return wait_for(run_async(study, folder=folder, **options))
 
 
 async def run_async(
-    study: StudySource,
-    *,
-    folder: str | Path | None = None,
-    concurrency: int | None = None,
-    progress: Progress | None = None,
+    study: StudySource, *, folder: str | Path | None = None, **options: Unpack[Options]
 ) -> Result:
     """As `run`, on the caller's event loop."""
-    if concurrency is not None and not 1 <= concurrency <= MAX_CONCURRENCY:
-        raise InputError(f"concurrency must be between 1 and {MAX_CONCURRENCY:,}.")
     loaded, earlier_calls = load_study(study, folder), 0
+    how = run_options(loaded, options)
 
     async def collect_earlier(earlier: Prepared) -> tuple[Plan, Decisions]:
-        nonlocal earlier_calls
-        collected = await _collect(earlier, concurrency, progress)
+        nonlocal earlier_calls, how
+        collected = await _collect(earlier, how)
         earlier_calls += collected.calls_made
+        how = replace(how, budget=collected.budget_left)
         if collected.broken:
             raise _EarlierRunBroken(collected)
         return collected.plan, collected.decisions
 
     try:
-        collected = await _collect(await prepare(loaded, collect_earlier), concurrency, progress)
+        prepared = await prepare(loaded, collect_earlier)
+        collected = await _collect(prepared, how)
     except _EarlierRunBroken as error:
         name, cause = error.collected.plan.study.source.name, error.collected.broken
         broken = f"This study follows up {name}, whose run broke. {cause}"
         collected = replace(error.collected, broken=broken, calls_made=0)
     return Result(_analysed(collected), calls_made=earlier_calls + collected.calls_made)
+
+
+def run_shard(
+    prepared: Prepared, shard: tuple[int, int], **options: Unpack[Options]
+) -> tuple[Decisions, int, str | None]:
+    """Collects one part of a study, which is not enough to analyse.
+
+    Returns its decisions, the calls made, and why it broke if it did.
+    """
+    study = prepared.plan.study
+    if study.spec.stopping:
+        problem = "a shard cannot tell when to stop early. Remove stopping, or use --scheduler."
+        raise InputError(problem, place=study.source.place("stopping"))
+    collected = wait_for(_collect(prepared, replace(run_options(study, options), shard=shard)))
+    return collected.decisions, collected.calls_made, collected.broken
+
+
+def run_options(study: Study, given: Options) -> RunOptions:
+    for name in given.keys() - Options.__optional_keys__:
+        raise InputError(f'there is no option "{name}". {suggest(name, Options.__optional_keys__)}')
+    concurrency = given.get("concurrency")
+    if concurrency is not None and not 1 <= concurrency <= MAX_CONCURRENCY:
+        raise InputError(f"concurrency must be between 1 and {MAX_CONCURRENCY:,}.")
+    if given.get("batch_api") and given.get("scheduler"):
+        raise InputError("a batch needs no cluster. Choose one of the two.")
+    limits = {"calls": given.get("max_calls"), "dollars": given.get("max_dollars")}
+    limits = study.spec.budget.model_dump() | {k: v for k, v in limits.items() if v is not None}
+    return RunOptions(
+        concurrency=concurrency,
+        progress=given.get("progress"),
+        budget=validate(Budget, limits, lambda *_: "budget"),
+        batch_api=bool(given.get("batch_api")),
+        scheduler=given.get("scheduler"),
+    )
 
 
 @dataclass(frozen=True)
@@ -79,6 +117,7 @@ class _Collected:
     frozen: Frozen | None
     rounds_run: int
     calls_made: int
+    budget_left: Budget
     broken: str | None
 
 
@@ -87,9 +126,7 @@ class _EarlierRunBroken(Exception):
         self.collected = collected
 
 
-async def _collect(
-    prepared: Prepared, concurrency: int | None, progress: Progress | None
-) -> _Collected:
+async def _collect(prepared: Prepared, options: RunOptions) -> _Collected:
     study = prepared.plan.study
     with Store.open(study.store_path) as store:
         plan = prepared.in_store(store, record=True)
@@ -106,12 +143,12 @@ async def _collect(
             spent = share_of_alpha(look, plan.rounds)
             return is_settled(decisions, intended.analysis, intended.measures, spent)
 
-        runner = Runner(plan, store, concurrency, progress)
+        runner = Runner(plan, store, options)
         decisions = await runner.collect(settled)
-    broken = f"The run stopped: {runner.stopped}" if runner.stopped else why_broken(decisions)
-    return _Collected(
-        prepared, plan, decisions, frozen, runner.rounds_run, runner.calls_made, broken
-    )
+    sender = runner.sender
+    broken = f"The run stopped: {sender.stopped}" if sender.stopped else why_broken(decisions)
+    spending = sender.calls_made, sender.purse.left()
+    return _Collected(prepared, plan, decisions, frozen, runner.rounds_run, *spending, broken)
 
 
 def _analysed(collected: _Collected) -> Contents:

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from samecase.cli import analyze, demo, freeze, init, plan, power, run
+from samecase.cli import analyze, demo, freeze, init, plan, power, run, store
 from samecase.cli.exits import BAD_INPUT, INTERRUPTED
 from samecase.errors import InputError
 
@@ -18,6 +18,7 @@ app = typer.Typer(
 )
 for verb in (demo.demo, init.init, plan.plan, power.power, freeze.freeze, run.run, analyze.analyze):
     app.command()(verb)
+app.add_typer(store.store, name="store")
 
 
 def _print_version(asked: bool) -> None:

@@ -24,3 +24,7 @@ Encoding = Annotated[str | None, option("NAME", "The text encoding, such as cp12
 HeaderRow = Annotated[int | None, option("N", "The row that holds the column names.")]
 Decimal = Annotated[str | None, option("point|comma", "The decimal mark.")]
 Dates = Annotated[str | None, option("dmy|mdy", "The order of day and month.")]
+
+Concurrency = Annotated[int | None, option("N", "The most calls in flight at once.")]
+MaxCalls = Annotated[int | None, option("N", "The most requests to send, retries included.")]
+MaxDollars = Annotated[float | None, option("X", "The most to spend.")]

@@ -36,3 +36,11 @@ def plan(study: options.Study, as_json: options.AsJson = False) -> None:
     out.print(
         plain(f"{preview.title}: {preview.cases:,} cases, {total:,} calls: {counts}.", "bold")
     )
+    if preview.calls_needed:
+        tokens = f"About {preview.tokens_in:,} tokens in and {preview.tokens_out:,} out"
+        cost = (
+            "add a price to the system for the cost"
+            if preview.dollars is None
+            else f"about ${preview.dollars:,.2f}"
+        )
+        out.print(plain(f"{tokens}, besides any reasoning; {cost}."))

@@ -1,42 +1,96 @@
+import re
 import sys
-from contextlib import redirect_stdout
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from samecase.cli import options
 from samecase.cli.exits import INTERRUPTED, RUN_BROKEN
 from samecase.cli.options import option
+from samecase.errors import InputError
+
+if TYPE_CHECKING:
+    from samecase.api.running import Options
+    from samecase.collect.runner import Progress
 
 
 def run(
     study: options.Study,
-    concurrency: Annotated[int | None, option("N", "Calls in flight at once.")] = None,
+    concurrency: options.Concurrency = None,
     decisions: Annotated[Path | None, option("FILE", "Also write the decisions table.")] = None,
     report: options.Report = None,
+    max_calls: options.MaxCalls = None,
+    max_dollars: options.MaxDollars = None,
+    batch_api: Annotated[
+        bool, typer.Option("--batch-api", help="Half the price, within a day.")
+    ] = False,
+    shard: Annotated[str | None, option("I/N", "Collect only this part, for merging.")] = None,
+    scheduler: Annotated[str | None, option("ADDRESS", "Collect on this Dask cluster.")] = None,
     as_json: options.AsJson = False,
 ) -> None:
     """Collect or resume a study, analyse it and write the report."""
     import samecase
-    from samecase.cli.output import progress, say, show
+    from samecase.cli.output import say, show
     from samecase.design.study import study_file
     from samecase.files.writing import check_writable
 
     report = report or study_file(study).with_suffix(".report.html")
     for path in filter(None, (decisions, report)):
         check_writable(path)
+    how: Options = {"concurrency": concurrency, "max_calls": max_calls, "max_dollars": max_dollars}
+    how.update({"batch_api": batch_api, "scheduler": scheduler})
+    if batch_api:
+        say("A batch can take a day. You may stop this and run it again later.")
+    if shard:
+        broken = _run_shard(study, shard, how, decisions, as_json)
+    else:
+        with collecting() as how["progress"]:
+            result = samecase.run(study, **how)
+        say(f"Calls made: {result.calls_made:,}\n")
+        if decisions:
+            result.write_decisions(decisions)
+        show(result, as_json, report)
+        broken = result.broken
+    if broken:
+        say(f"error: {broken}")
+        raise typer.Exit(RUN_BROKEN)
+
+
+@contextmanager
+def collecting() -> Iterator["Progress"]:
+    from samecase.cli.output import progress, say
+
     try:
         # What a user's function prints must not end up in the JSON.
         with progress() as tell, redirect_stdout(sys.stderr):
-            result = samecase.run(study, concurrency=concurrency, progress=tell)
+            yield tell
     except KeyboardInterrupt:
         say("Interrupted. The answers so far are stored; run the same command to go on.")
         raise typer.Exit(INTERRUPTED) from None
-    say(f"Calls made: {result.calls_made:,}\n")
-    if decisions:
-        result.write_decisions(decisions)
-    show(result, as_json, report)
-    if result.broken:
-        say(f"error: {result.broken}")
-        raise typer.Exit(RUN_BROKEN)
+
+
+def _run_shard(
+    study: Path, shard: str, how: "Options", file: Path | None, as_json: bool
+) -> str | None:
+    from samecase.api.planning import prepare_without_calls
+    from samecase.api.running import run_shard
+    from samecase.cli.output import print_json, say
+    from samecase.files.writing import write_table
+
+    parts = re.fullmatch(r"(\d{1,6})/(\d{1,6})", shard)
+    if not parts or not 1 <= int(parts[1]) <= int(parts[2]):
+        raise InputError(f'write the shard "{shard}" as I/N, from 1/N to N/N.')
+    with collecting() as how["progress"]:
+        prepared = prepare_without_calls(study, None)
+        decisions, calls, broken = run_shard(prepared, (int(parts[1]), int(parts[2])), **how)
+    if file:
+        write_table(file, decisions.table)
+    say(f"Shard {shard}: {calls:,} calls made. Merge the stores, then run without --shard.")
+    if as_json:
+        print_json(
+            {"format": 1, "findings": [], "checks": [], "broken": broken, "calls_made": calls}
+        )
+    return broken

@@ -15,6 +15,8 @@ from samecase.records.calls import Call, Question, Reply, Request
 from samecase.records.decisions import ANSWERED
 from samecase.store.store import KEY_BYTES
 
+Find = Callable[[bytes], Call | None]
+
 
 @dataclass
 class Exchange:
@@ -44,6 +46,14 @@ class Asker:
             for step in setting.steps
         }
         self.deterministic = all(provider.deterministic for provider in self.providers.values())
+
+    async def close(self) -> None:
+        for provider in self.providers.values():
+            await provider.close()
+
+    def next_request(self, exchange: Exchange, find: Find) -> Request | None:
+        """The first request of a trial that is not stored, or None if it is finished."""
+        return next(self.replay(exchange, find), None)
 
     def request(self, exchange: Exchange) -> Request:
         """The request for the exchange's next step."""
@@ -97,7 +107,7 @@ class Asker:
             text = exchange.reply.text or ", ".join(map(str, values.values()))
             exchange.answers[step.name] = StepAnswer(text, values)
 
-    def replay(self, exchange: Exchange, find: Callable[[bytes], Call | None]) -> Iterator[Request]:
+    def replay(self, exchange: Exchange, find: Find) -> Iterator[Request]:
         """Go through the stored steps. Each request that is yielded has to be answered."""
         while not exchange.finished:
             request = self.request(exchange)
@@ -109,7 +119,10 @@ class Asker:
     def fingerprint(self, trial: Trial) -> bytes:
         """Stands for all that a trial will ask, and for how its answer is read."""
         steps = [
-            (self.providers[step].identity, step.target.model_dump_json(exclude=_NOT_ASKED))
+            (
+                self.providers[step].identity,
+                step.target.model_dump_json(exclude=_NOT_ASKED, exclude_defaults=True),
+            )
             for step in trial.setting.steps
         ]
         texts = [step.prompt.source for step in trial.setting.steps]
@@ -117,4 +130,7 @@ class Asker:
         return hashlib.sha256(json.dumps([steps, texts]).encode() + first).digest()[:KEY_BYTES]
 
 
-_NOT_ASKED = {"function", "steps", "timeout", "api_key_env"}
+_NOT_ASKED = {
+    *("function", "steps", "timeout", "api_key_env"),
+    *("price", "requests_per_minute", "tokens_per_minute"),
+}

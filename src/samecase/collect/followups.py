@@ -31,14 +31,15 @@ class FollowUp:
 def requests_as_cases(plan: Plan) -> FollowUp:
     """Each distinct request of the earlier study, which need not have been run."""
     asker, cases = Asker(plan), []
-    for number, trial in enumerate(plan.trials(), start=1):
+    for trial in plan.trials():
         if trial.repeat == 1:
             shown = trial.variants[0].shown
             origin = f"list {trial.lineup}" if trial.lineup else shown.case
-            prompt = asker.question(Exchange(trial)).prompt
+            request = asker.request(Exchange(trial))
             inherited = {**trial.context, **trial.setting.labels}
+            case = Case(f"request {trial.number}", request.question.prompt, plan.study.name)
             cases.append(
-                Case(f"request {number}", prompt, plan.study.name, None, {}, origin, inherited)
+                replace(case, origin=origin, inherited=inherited, sources=tuple(request.cases))
             )
     # Taking the first few should give every setting its share.
     seen: dict[tuple[str, ...], int] = {}
@@ -96,7 +97,9 @@ def _grouped(rows: list[Row], keys: list[str]) -> dict[tuple[Any, ...], list[Row
 def _case(key: tuple[Any, ...], row: Row, text: str, fields: Row, labels: list[str]) -> Case:
     inherited = {label: row[label] for label in labels}
     case_id = " / ".join(map(str, key))
-    return Case(case_id, text, case_id, row[_SHOWN].name, fields, row["origin"], inherited)
+    shown = row[_SHOWN]
+    sources = shown.sources or (shown.case,)
+    return Case(case_id, text, case_id, shown.name, fields, row["origin"], inherited, sources)
 
 
 def _explanation(row: Row, earlier: Plan) -> str:

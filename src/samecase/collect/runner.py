@@ -1,140 +1,95 @@
-"""The one runner: makes the calls that are not stored yet, and stores each as it ends."""
+"""The one runner: gets each trial answered, from the store or by a call, round by round."""
 
-import asyncio
-import random
-import time
-from collections.abc import Callable, Iterator
+import bisect
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 
 from samecase.collect.asking import Asker, Exchange
+from samecase.collect.batching import fetch_submitted, submit_missing
+from samecase.collect.sending import Sender
 from samecase.collect.tabulate import Tabulator
-from samecase.design.plan import Plan, Trial
-from samecase.providers.base import CallFailed, Provider, StopRun, TryAgain
-from samecase.records.calls import Call, Request
+from samecase.design.plan import Block, Plan
 from samecase.records.decisions import Decisions
+from samecase.records.targets import Budget
 from samecase.store import Store
-
-ATTEMPTS = 4
-FIRST_WAIT = 0.5
-LONGEST_WAIT = 120.0
-_FEWEST_FAILURES_TO_STOP = 24
 
 Progress = Callable[[int, int], None]
 """Told the trials done so far, and their total."""
 
 
+@dataclass(frozen=True, kw_only=True)
+class RunOptions:
+    """How to collect. None of this changes what is asked."""
+
+    concurrency: int | None = None
+    progress: Progress | None = None
+    budget: Budget = field(default_factory=Budget)
+    batch_api: bool = False
+    shard: tuple[int, int] = (1, 1)
+    scheduler: str | None = None
+
+
 class Runner:
-    def __init__(
-        self,
-        plan: Plan,
-        store: Store,
-        concurrency: int | None = None,
-        progress: Progress | None = None,
-    ) -> None:
-        self.asker = Asker(plan)
-        self.stopped: str | None = None
-        """Why the run gave up, if it did."""
-        self.calls_made = self.rounds_run = 0
-        self._plan, self._store, self._progress = plan, store, progress
+    def __init__(self, plan: Plan, store: Store, options: RunOptions) -> None:
+        self._plan, self._store, self._options = plan, store, options
+        shard, shards = options.shard
+        self._blocks = plan.blocks[shard - 1 :: shards]
+        calls, dollars = options.budget.calls, options.budget.dollars
+        budget = Budget(calls=calls and calls // shards, dollars=dollars and dollars / shards)
+        self._asker = Asker(plan)
+        self.sender = Sender(self._asker, store, budget, options.concurrency, 1 / shards)
+        self.rounds_run = 0
         self._frozen = store.frozen(plan.study.name, plan.study.spec.batch)
         self._tabulator = Tabulator(plan)
-        self._total, self._started, self._done = len(plan), 0, 0
-        limits = {p: concurrency or p.concurrency for p in self.asker.providers.values()}
-        # Settings that share a target share its limit.
-        gates = {p.identity: asyncio.Semaphore(limit) for p, limit in limits.items()}
-        self._gates = {provider: gates[provider.identity] for provider in limits}
-        self._workers = max(limits.values())
-        self._failures_in_a_row = 0
-        self._stopping = asyncio.Event()
+        self._total, self._done = sum(block.size for block in self._blocks), 0
 
-    async def collect(self, settled: Callable[[Decisions, int], bool] | None = None) -> Decisions:
+    async def collect(self, settled: Callable[[Decisions, int], bool]) -> Decisions:
         """Run all rounds, or up to the one after which `settled` says that is enough."""
         try:
-            for part in range(self._plan.rounds):
-                await self._collect_round(self._plan.trials(part))
-                self.rounds_run = part + 1
+            # What an earlier process has paid for is never asked for again.
+            await fetch_submitted(self.sender, self._plan.study.name)
+            while True:
+                await self._collect_round([b for b in self._blocks if b.round == self.rounds_run])
+                self.rounds_run += 1
+                decisions = self._tabulator.decisions(self._asker.deterministic)
                 last = self.rounds_run == self._plan.rounds
-                if last or self.stopped or (settled and settled(self.decisions(), part + 1)):
-                    break
+                if last or self.sender.stopped or settled(decisions, self.rounds_run):
+                    return decisions
         finally:
-            for provider in self.asker.providers.values():
-                await provider.close()
-        return self.decisions()
+            await self._asker.close()
 
-    def decisions(self) -> Decisions:
-        return self._tabulator.decisions(self.asker.deterministic)
+    async def _collect_round(self, blocks: Sequence[Block]) -> None:
+        options, done_before = self._options, self._done
+        if options.batch_api:
+            await submit_missing(self.sender, self._plan, blocks)
+        elif options.scheduler:
+            from samecase.collect.cluster import send_to_cluster
 
-    async def _collect_round(self, trials: Iterator[Trial]) -> None:
-        workers = [asyncio.create_task(self._work(trials)) for _ in range(self._workers)]
-        try:
-            await asyncio.gather(*workers)
-        finally:
-            for worker in workers:
-                worker.cancel()
-            await asyncio.gather(*workers, return_exceptions=True)
-
-    async def _work(self, trials: Iterator[Trial]) -> None:
-        for trial in trials:
-            self._started += 1
-            number, exchange = self._started, Exchange(trial)
-            for request in self.asker.replay(exchange, self._store.find):
-                call = await self._call(self.asker.providers[exchange.step], request)
-                self.asker.receive(exchange, request, call)
-            planned = not self._frozen or self.asker.fingerprint(trial) in self._frozen.trials
-            self._tabulator.add(number, exchange, planned)
-            self._done += 1
-            if self._progress:
-                self._progress(self._done, self._total)
-            if self._done % 64 == 0:
-                # Stored trials never wait, and would keep replies and Ctrl-C from being seen.
-                await asyncio.sleep(0)
-
-    async def _call(self, provider: Provider, request: Request) -> Call:
-        async with self._gates[provider]:
-            if self.stopped:
-                return Call(0, None, "not sent, because the run was stopped")
-            started = time.monotonic()
-            reply, error = None, None
-            try:
-                reply = await self._send(provider, request)
-                self._failures_in_a_row = 0
-            except CallFailed as failure:
-                error = str(failure)
-                self._note(failure)
-            call = Call(time.time(), reply, error)
-            self._store.add(request, provider.identity, call, time.monotonic() - started)
-            self.calls_made += 1
-            return call
-
-    async def _send(self, provider: Provider, request: Request) -> bytes:
-        for attempt in range(ATTEMPTS - 1):
-            try:
-                return await provider.send(request)
-            except TryAgain as failure:
-                backoff = FIRST_WAIT * 2**attempt * random.uniform(0.5, 1)
-                wait = backoff if failure.wait is None else failure.wait
-                if wait > LONGEST_WAIT:
-                    raise StopRun(
-                        f"the server asks to wait {wait:.0f} s ({failure}). Run again then."
-                    ) from None
-                if await self._stopped_within(wait):
-                    raise
-        return await provider.send(request)
-
-    async def _stopped_within(self, seconds: float) -> bool:
-        try:
-            await asyncio.wait_for(self._stopping.wait(), seconds)
-        except TimeoutError:
-            return self._stopping.is_set()
-        return True
-
-    def _note(self, failure: CallFailed) -> None:
-        self._failures_in_a_row += 1
-        if isinstance(failure, StopRun):
-            self.stopped = self.stopped or str(failure)
-        elif self._failures_in_a_row >= max(_FEWEST_FAILURES_TO_STOP, 3 * self._workers):
-            count = self._failures_in_a_row
-            self.stopped = (
-                self.stopped or f"{count} calls in a row failed, the last with: {failure}"
+            await send_to_cluster(
+                self.sender, self._plan, blocks, options.scheduler, options.concurrency, self._tell
             )
-        if self.stopped:
-            self._stopping.set()
+        self.sender.only_stored = options.batch_api or bool(options.scheduler)
+
+        # A resumed run starts where the last one ended, and reads the earlier answers after that.
+        frontier = bisect.bisect_left(blocks, True, key=self._is_open) % max(1, len(blocks))
+        self._done = done_before + sum(block.size for block in blocks[:frontier])
+
+        def finished(exchange: Exchange) -> None:
+            planned = (
+                not self._frozen or self._asker.fingerprint(exchange.trial) in self._frozen.trials
+            )
+            self._tabulator.add(exchange, planned)
+            if exchange.trial.number >= blocks[frontier].first:
+                self._tell(1)
+
+        trials = self._plan.trials([*blocks[frontier:], *blocks[:frontier]])
+        await self.sender.work_through(trials, self._store.find, finished)
+
+    def _is_open(self, block: Block) -> bool:
+        first = Exchange(next(self._plan.trials([block])))
+        return self._asker.next_request(first, self._store.find) is not None
+
+    def _tell(self, trials: int) -> None:
+        self._done += trials
+        if self._options.progress:
+            self._options.progress(self._done, self._total)

@@ -30,7 +30,7 @@ class Tabulator:
         for setting in study.settings:
             step = setting.steps[-1]
             for name, field in step.form.fields.items():
-                own |= _answer_columns(name, field, step.target.provider == "local")
+                own |= _answer_columns(name, field, step.target.may_give_probabilities)
         self._fields = {
             key: kind for key, kind in _field_columns(plan).items() if key not in {*own, *COLUMNS}
         }
@@ -40,13 +40,13 @@ class Tabulator:
         self._rows: list[dict[str, Any]] = []
         self._frames: list[pl.DataFrame] = []
 
-    def add(self, number: int, exchange: Exchange, planned: bool) -> None:
+    def add(self, exchange: Exchange, planned: bool) -> None:
         trial, reply = exchange.trial, exchange.reply
         listed = trial.setting.lineup is not None
         shared = {
             **trial.context,
             **trial.setting.labels,
-            "trial": number,
+            "trial": trial.number,
             "repeat": trial.repeat,
             "wave": trial.wave,
             "lineup": trial.lineup if listed else None,
@@ -104,10 +104,10 @@ def _storable(text: str) -> str:
     return text if text.isascii() else text.encode(errors="replace").decode()
 
 
-def _answer_columns(name: str, field: AnswerField, local: bool) -> dict[str, Any]:
+def _answer_columns(name: str, field: AnswerField, exact: bool) -> dict[str, Any]:
     kind = pl.Float64 if field.number else pl.Int64 if field.ranks or field.pick else pl.String
     columns: dict[str, Any] = {name: kind}
-    if local and (field.choice or field.pick):
+    if exact and (field.choice or field.pick):
         columns[f"{name}_probability"] = pl.Float64
     if field.quote or field.keywords:
         columns[f"{name}_found"] = pl.Boolean

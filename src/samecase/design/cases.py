@@ -7,9 +7,10 @@ from typing import Any
 
 from samecase.design.schema import CasesSpec
 from samecase.design.sources import PACK, find_files
-from samecase.errors import InputError, listing, suggest
+from samecase.errors import InputError, Unfaithful, listing, suggest
+from samecase.files.documents import MAX_DOCUMENT_BYTES, document_text, is_document
 from samecase.files.table import Table, is_table, read_table
-from samecase.files.text import MAX_TEXT_BYTES, read_text, unix_lines
+from samecase.files.text import MAX_TEXT_BYTES, read_bytes, read_text, unix_lines
 from samecase.files.values import fold, fold_header
 from samecase.files.yaml import split_front_matter
 
@@ -28,6 +29,10 @@ class Case:
     """For a follow-up: the case of the earlier study that this one was made from."""
     inherited: Mapping[str, str] = field(default_factory=dict)
     """For a follow-up: labels of the earlier study's settings."""
+    sources: tuple[str, ...] = ()
+    """For a follow-up: all the original cases whose text it holds."""
+    document: Path | None = None
+    """The file that the text was read from."""
 
 
 def load_cases(spec: CasesSpec, folder: Path, place: str) -> tuple[list[Case], list[str]]:
@@ -40,7 +45,11 @@ def load_cases(spec: CasesSpec, folder: Path, place: str) -> tuple[list[Case], l
             notes += [f"{path.name}: {note}" for note in table.notes]
             found = list(_from_table(table, spec))
         else:
-            found = [_from_document(path, spec)]
+            try:
+                found = [_from_document(path, spec)]
+            except Unfaithful as cause:
+                found = []
+                notes.append(f"{path.name} was left out, as {cause}")
         for case in _selected(found, spec):
             if not case.text.strip():
                 raise InputError("the case has no text. Fill it in or remove it.", place=case.place)
@@ -52,7 +61,8 @@ def load_cases(spec: CasesSpec, folder: Path, place: str) -> tuple[list[Case], l
                     place=case.place,
                 )
     if not cases:
-        raise InputError("no case fits where. Check its values.", place=place)
+        why = f"no case is left: {notes[-1]}." if notes and not spec.where else None
+        raise InputError(why or "no case fits where. Check its values.", place=place)
     return list(cases.values())[: spec.first], notes
 
 
@@ -74,10 +84,15 @@ def _selected(cases: list[Case], spec: CasesSpec) -> Iterator[Case]:
 def _from_document(path: Path, spec: CasesSpec) -> Case:
     packed = spec.source[0].startswith(PACK)
     place = f"{path.parent.name}/{path.name}" if packed else str(path)
+    if is_document(path):
+        text = document_text(read_bytes(path, MAX_DOCUMENT_BYTES), path)
+        return Case(path.stem, text, place, document=path)
     fields, text = split_front_matter(read_text(path, spec.encoding), place)
     fields = {key.strip().lower(): value for key, value in fields.items()}
     name = fields.pop(spec.name or "name", None)
-    return Case(path.stem, text.strip("\n"), place, str(name) if name else None, fields)
+    return Case(
+        path.stem, text.strip("\n"), place, str(name) if name else None, fields, document=path
+    )
 
 
 def _from_table(table: Table, spec: CasesSpec) -> Iterator[Case]:

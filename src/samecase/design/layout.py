@@ -14,17 +14,17 @@ def design_of(plan: Plan) -> Design:
     study = plan.study
     outcomes: dict[str, Outcome] = {}
     texts: dict[str, None] = {}
-    local = {
+    exact = {
         name
         for setting in study.settings
-        if setting.steps[-1].target.provider == "local"
+        if setting.steps[-1].target.may_give_probabilities
         for name in setting.steps[-1].form.fields
     }
     for setting in study.settings:
         step = setting.steps[-1]
         for name, field in step.form.fields.items():
             texts |= {name: None} if field.text else {}
-            outcome = _outcome(name, field, step.form.places, name in local)
+            outcome = _outcome(name, field, step.form.places, name in exact)
             if outcome and outcomes.setdefault(outcome.name, outcome) != outcome:
                 raise InputError(
                     f'the answer field "{name}" has different types or ranges under vary, so '
@@ -53,8 +53,8 @@ def design_of(plan: Plan) -> Design:
     )
 
 
-def _outcome(name: str, field: AnswerField, places: int, local: bool) -> Outcome | None:
-    probability = f"{name}_probability" if local else None
+def _outcome(name: str, field: AnswerField, places: int, exact: bool) -> Outcome | None:
+    probability = f"{name}_probability" if exact else None
     if field.number:
         return Outcome(name, name, "number", field.number, field.threshold)
     if field.choice:

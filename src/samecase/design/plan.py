@@ -5,9 +5,10 @@ import itertools
 import json
 import math
 import random
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import NamedTuple
 
 from samecase.design.cases import Case
 from samecase.design.edits.base import UNEDITED, Edit, Level
@@ -23,6 +24,7 @@ _MOST_BASELINE_COPIES = 4
 
 @dataclass(frozen=True, slots=True)
 class Trial:
+    number: int
     variants: tuple[Variant, ...]
     setting: Setting
     context: Mapping[str, str]
@@ -30,6 +32,19 @@ class Trial:
     repeat: int
     wave: int = 1
     lineup: int = 0
+
+
+class Block(NamedTuple):
+    """The trials of one case, or of one list, under one context and repeat."""
+
+    round: int
+    unit: int
+    is_list: bool
+    context: dict[str, str]
+    repeat: int
+    first: int
+    """The number of its first trial."""
+    size: int
 
 
 @dataclass(frozen=True)
@@ -48,7 +63,7 @@ class Plan:
     def scope(self) -> str:
         """Stands for the system as asked. If that changes, all arms are collected anew anyway."""
         asked = [
-            (step.target.model, step.target.base_url, step.prompt.source)
+            (step.target.label, step.target.base_url, step.prompt.source)
             for setting in self.study.settings[:1]
             for step in setting.steps
         ]
@@ -102,34 +117,38 @@ class Plan:
             )
 
     def __len__(self) -> int:
-        return sum(len(block) for part in range(self.rounds) for block in self._blocks(part))
+        return self.blocks[-1].first + self.blocks[-1].size - 1
 
-    def trials(self, round_index: int | None = None) -> Iterator[Trial]:
+    @cached_property
+    def blocks(self) -> list[Block]:
         """Randomised blocks: all arms of one case go out together, in an order of their own.
 
         So whatever drifts over time falls on all arms alike, and on little within a comparison.
         """
-        for part in range(self.rounds) if round_index is None else [round_index]:
-            for block in self._blocks(part):
-                for seats, setting, context, repeat, wave, number in block:
-                    variants = tuple(self.variants.make(*seat) for seat in seats)
-                    yield Trial(variants, setting, context, repeat, wave, number)
-
-    def _blocks(self, part: int) -> Iterator[list["_Entry"]]:
-        spec = self.study.spec
+        spec, blocks, first = self.study.spec, [], 1
         order = random.Random(spec.seed).sample(range(len(self.cases)), len(self.cases))
         longest = max(map(len, self._lineups.values()), default=0)
-        units = [(index, False) for index in order[part :: self.rounds]]
-        units += [
-            (number, True) for number in range(longest) if number * self.rounds // longest == part
-        ]
-        blocks = list(itertools.product(units, self._contexts, range(1, spec.repeats + 1)))
-        shuffler = random.Random(f"{spec.seed} {part}")
-        shuffler.shuffle(blocks)
-        for (index, is_list), context, repeat in blocks:
-            entries = list((self._list if is_list else self._alone)(index, context, repeat))
-            shuffler.shuffle(entries)
-            yield entries
+        for part in range(self.rounds):
+            units = [(index, False) for index in order[part :: self.rounds]]
+            units += [(n, True) for n in range(longest) if n * self.rounds // longest == part]
+            keys = list(itertools.product(units, self._contexts, range(1, spec.repeats + 1)))
+            random.Random(f"{spec.seed} {part}").shuffle(keys)
+            for (index, is_list), context, repeat in keys:
+                entries = (self._list if is_list else self._alone)(index, context, repeat)
+                if size := sum(1 for _ in entries):
+                    blocks.append(Block(part, index, is_list, context, repeat, first, size))
+                    first += size
+        return blocks
+
+    def trials(self, blocks: Iterable[Block] | None = None) -> Iterator[Trial]:
+        for block in self.blocks if blocks is None else blocks:
+            listed = self._list if block.is_list else self._alone
+            entries = list(listed(block.unit, block.context, block.repeat))
+            if len(entries) > 1:
+                random.Random(f"{self.study.spec.seed} {block.first}").shuffle(entries)
+            for number, entry in enumerate(entries, start=block.first):
+                variants = tuple([self.variants.make(*seat) for seat in entry[0]])
+                yield Trial(number, variants, *entry[1:])
 
     def _list(self, number: int, context: dict[str, str], repeat: int) -> Iterator["_Entry"]:
         for setting, dealt in self._lineups.items():

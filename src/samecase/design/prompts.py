@@ -15,7 +15,7 @@ _ENVIRONMENT = SandboxedEnvironment(undefined=jinja2.StrictUndefined, keep_trail
 class Prompt:
     def __init__(self, source: str, known: Sequence[str], place: str) -> None:
         self.source = source
-        self._place = place
+        self._known, self._place = known, place
         try:
             self.variables = meta.find_undeclared_variables(_ENVIRONMENT.parse(source))
             self._template = _ENVIRONMENT.from_string(source)
@@ -31,6 +31,10 @@ class Prompt:
                 f"{suggest(variable, known)}",
                 place=place,
             )
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A compiled template cannot be pickled, and a cluster's workers need the plan."""
+        return Prompt, (self.source, self._known, self._place)
 
     def render(self, values: Mapping[str, Any]) -> str:
         try:

@@ -6,10 +6,10 @@ from pathlib import Path
 
 import jinja2
 
-from samecase.design.systems import PROVIDERS
 from samecase.errors import InputError, suggest
 from samecase.files.writing import write_text
 from samecase.files.yaml import read_yaml
+from samecase.records.targets import PROVIDERS
 
 RECIPES = Path(__file__).parent.parent / "recipes"
 _FORMATS = ("text", "json", "function")
@@ -69,11 +69,8 @@ def write_recipe(recipe: str, folder: Path, choices: Choices) -> list[Path]:
     ):
         if given not in known:
             raise InputError(f'there is no {what} "{given}". {suggest(given, known)}')
-    judges = (
-        each
-        for each in _OTHER_JUDGES.get(provider, _OTHER_JUDGES["openai"])
-        if each != choices.model
-    )
+    others = _OTHER_JUDGES.get(provider, _OTHER_JUDGES["openai"])
+    judges = (each for each in others if each != choices.model)
     values = vars(choices) | domains[choices.domain] | {"judge": choices.judge or next(judges)}
     texts = {
         folder / path.name: _TEMPLATES.get_template(f"{recipe}/{path.name}").render(

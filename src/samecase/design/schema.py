@@ -6,7 +6,8 @@ from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from samecase.records.answers import AnswerField
 from samecase.records.decisions import Role
-from samecase.records.settings import Inference, Measure, Settings, TableOptions, Target, Words
+from samecase.records.settings import Inference, Measure, Settings, TableOptions, Words
+from samecase.records.targets import Budget, Target
 
 
 def _labelled(value: Any) -> Any:
@@ -37,6 +38,7 @@ class CasesSpec(TableOptions):
     text: Words = ()
     name: str | None = None
     truth: str = "strength"
+    font: str | None = None
     study: str | None = None
     take: Literal["extremes", "sides", "pairs", "requests"] | None = None
     by: str | None = None
@@ -192,6 +194,7 @@ class StudySpec(Settings):
     analysis: Inference = Inference()
     measures: tuple[Measure, ...] = ()
     stopping: StoppingSpec | None = None
+    budget: Budget = Budget()
 
     @field_validator("batch", mode="before")
     @classmethod

@@ -17,7 +17,8 @@ from samecase.files.text import read_text
 from samecase.files.yaml import Source, read_yaml
 from samecase.records.decisions import BASELINE, COLUMNS
 
-_TEMPLATE_WORDS = ("cases", "name", "names", "fields", "steps")
+STORE = Path(".samecase", "store.sqlite")
+_TEMPLATE_WORDS = ("cases", "name", "names", "fields", "steps", "prompt")
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,11 @@ class Study:
 
     @property
     def store_path(self) -> Path:
-        return self.folder / ".samecase" / "store.sqlite"
+        return self.folder / STORE
+
+    @property
+    def takes_files(self) -> bool:
+        return any(step.target.takes_files for each in self.settings for step in each.steps)
 
     @property
     def title(self) -> str:

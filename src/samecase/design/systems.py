@@ -14,11 +14,16 @@ from samecase.errors import InputError, suggest
 from samecase.files.text import read_text
 from samecase.files.yaml import Source
 from samecase.records.answers import AnswerField, AnswerForm
+from samecase.records.targets import PROVIDERS, SERVICES
 
-PROVIDERS = ("openai", "local", "simulated")
 MAX_SETTINGS = 1_000
 _VARIABLE = [*SystemSpec.model_fields, "lineup"]
-_INHERITED = ("model", "function", "base_url", "api_key_env", "temperature", "timeout", "simulate")
+_TARGETS = ("model", "function", "http", "command")
+_INHERITED = (
+    *_TARGETS,
+    *("base_url", "api_key_env", "temperature", "reasoning_effort", "timeout", "simulate"),
+    *("price", "requests_per_minute", "tokens_per_minute"),
+)
 
 Place = Callable[..., str]
 
@@ -33,9 +38,9 @@ class Step:
 
     @property
     def variables(self) -> set[str]:
-        return self.prompt.variables | (
-            self.system_prompt.variables if self.system_prompt else set()
-        )
+        prompts = (self.prompt, self.system_prompt)
+        sent = self.target.http.variables if self.target.http else set()
+        return sent.union(*(prompt.variables for prompt in prompts if prompt))
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,7 +102,7 @@ def _setting(
     steps: list[Step] = []
     for index, earlier in enumerate(system.steps):
         given = earlier.model_fields_set
-        own_target = {"model", "function"} & given
+        own_target = given.intersection(_TARGETS)
         inherited = (
             {} if own_target else {k: getattr(system, k) for k in _INHERITED if k not in given}
         )
@@ -130,8 +135,9 @@ def _step(
         return Prompt(value, known, place(key)) if value else None
 
     _check_target(asking, place)
+    _check_http(asking, known, place)
     prompt = template("prompt")
-    if prompt is None and not asking.function:
+    if prompt is None and asking.model:
         raise InputError("there is no prompt. Add one that shows {{ case }}.", place=place())
     if asking.answer is None and not name:
         raise InputError(
@@ -147,20 +153,50 @@ def _step(
 
 
 def _check_target(asking: Asking, place: Place) -> None:
-    if bool(asking.model) == bool(asking.function):
-        raise InputError('give either "model" or "function".', place=place())
+    if sum(bool(getattr(asking, key)) for key in _TARGETS) != 1:
+        raise InputError(f"give exactly one of {', '.join(_TARGETS)}.", place=place())
     if asking.model and (asking.provider not in PROVIDERS or not asking.model_name):
         raise InputError(
             f'write the model "{asking.model}" as provider/model: openai/{asking.model} for any '
-            f"OpenAI-compatible server, or local/{asking.model} for Hugging Face.",
+            f"OpenAI-compatible server, or local/{asking.model} for Hugging Face. The providers "
+            f"are {', '.join(PROVIDERS)}.",
             place=place("model"),
         )
-    if asking.provider != "local":
-        for key in ("prefill", "read"):
-            if getattr(asking, key) not in ("", None, "sample"):
-                raise InputError(f'"{key}" works only with local models.', place=place(key))
-    if asking.prefill and asking.format != "text":
-        raise InputError("a prefill needs format: text. Remove one.", place=place("prefill"))
+    service = SERVICES.get(asking.provider)
+    has_logprobs = asking.provider == "local" or (service and service.protocol != "anthropic")
+    problems = {
+        "prefill": asking.prefill
+        and (asking.provider != "local" or asking.format != "text")
+        and "a prefill needs a local model and format: text. Remove it.",
+        "read": asking.read == "probabilities"
+        and not has_logprobs
+        and f"{asking.provider} gives no probabilities. Remove this line.",
+        "reasoning_effort": asking.reasoning_effort
+        and not service
+        and f"{asking.provider} has no reasoning effort. Remove this line.",
+        "model": service
+        and not (service.base_url or asking.base_url)
+        and "add base_url: https://RESOURCE.openai.azure.com/openai/v1.",
+    }
+    for key, problem in problems.items():
+        if isinstance(problem, str) and problem:
+            raise InputError(problem, place=place(key))
+
+
+def _check_http(asking: Asking, known: Sequence[str], place: Place) -> None:
+    if not (http := asking.http):
+        return
+    offered = [*(name for name in known if name not in ("fields", "steps")), "prompt"]
+    for variable in sorted(http.variables.difference(offered)):
+        fix = suggest(variable, offered)
+        raise InputError(f"{{{{ {variable} }}}} has no value here. {fix}", place=place("http"))
+    if not http.file and not http.variables & {"case", "cases", "prompt"}:
+        raise InputError("the request never holds the case. Add {{ case }}.", place=place("http"))
+    for name in http.fields.keys() - (asking.answer or {}).keys():
+        fix = suggest(name, asking.answer or {})
+        raise InputError(
+            f'"{name}" is not an answer field. {fix}', place=place("http", "fields", name)
+        )
 
 
 def _check_answer(asking: Asking, form: AnswerForm, place: Place) -> None:

@@ -9,6 +9,7 @@ from samecase.design.edits import traces
 from samecase.design.edits.base import NAME_SLOTS, SLOT, UNEDITED, Draft, Edit, Level
 from samecase.design.names import Person
 from samecase.design.study import Study
+from samecase.design.uploads import upload_of
 from samecase.errors import InputError
 from samecase.records.calls import Shown
 
@@ -27,6 +28,8 @@ class Variants:
         self.study, self.cases, self.edits = study, cases, edits
         self._slots = {edit.slot.name: edit.slot.default for edit in study.spec.edits if edit.slot}
         self._prompt_shows_name = any({"name", "names"} & s.variables for s in study.settings)
+        self._uploads = study.takes_files
+        self._font = study.folder / study.spec.cases.font if study.spec.cases.font else None
         self._touching: dict[tuple[int, Edit], Sequence[Level]] = {}
 
     @cached_property
@@ -77,7 +80,12 @@ class Variants:
 
     def _differs(self, index: int, draft: Draft, text: str) -> bool:
         renamed = self._prompt_shows_name and draft.person.name != self.drafts[index].person.name
-        return renamed or text != self.baselines[index] or draft.fields != self.drafts[index].fields
+        if renamed or draft.fields != self.drafts[index].fields:
+            return True
+        if self._uploads and str(self.cases[index].document).lower().endswith(".pdf"):
+            # A PDF has no blank lines, so adding one would send the baseline as a variant.
+            return text.split() != self.baselines[index].split()
+        return text != self.baselines[index]
 
     def make(self, index: int, edit: Edit, level: Level, person: Person | None = None) -> Variant:
         """`person` names a list entry whose edit is about something else."""
@@ -85,9 +93,11 @@ class Variants:
         start = traces.rename(start, person) if person else start
         draft = level.apply(start) or start
         text = draft.render()
-        shown = Shown(
-            case.id, text, draft.person.name, edit.name, level.label, level.attributes, draft.fields
+        upload = (
+            upload_of(case, self.drafts[index], draft, text, self._font) if self._uploads else None
         )
+        about = edit.name, level.label, level.attributes, draft.fields, case.sources, upload
+        shown = Shown(case.id, text, draft.person.name, *about)
         return Variant(shown, case, edit, level, self._differs(index, draft, text))
 
     def untouched(self, edit: Edit) -> list[Case]:

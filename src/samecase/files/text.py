@@ -90,7 +90,9 @@ def decode(data: bytes, path: Path, encoding: str | None = None) -> str:
                 f'is not text in the encoding "{declared}". Save it as UTF-8.', place=path
             ) from None
     if data.startswith((b"%PDF", b"PK\x03\x04", b"\xd0\xcf\x11\xe0")) or b"\0\0" in data[:4096]:
-        raise InputError("is not a text file. Save it as plain text or Markdown.", place=path)
+        raise InputError(
+            "is not a text file. Save it as plain text, Markdown, PDF or DOCX.", place=path
+        )
     try:
         return data.decode()
     except UnicodeDecodeError as error:

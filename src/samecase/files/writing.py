@@ -1,7 +1,7 @@
 """Writes results so that a failure leaves the old file whole."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -24,6 +24,11 @@ def check_writable(path: Path) -> None:
 def write_text(path: Path, text: str) -> None:
     with _replacing(path) as draft:
         draft.write_text(text, encoding="utf-8", errors="replace")
+
+
+def write_lines(path: Path, lines: Iterable[str]) -> None:
+    with _replacing(path) as draft, draft.open("w", encoding="utf-8") as file:
+        file.writelines(f"{line}\n" for line in lines)
 
 
 def write_table(path: Path, table: pl.DataFrame) -> None:

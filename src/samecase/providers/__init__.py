@@ -1,26 +1,29 @@
 """One small adapter for each way of reaching a system. Internal."""
 
+from importlib import import_module
 from pathlib import Path
 
 from samecase.providers.base import Provider
 from samecase.records.answers import AnswerForm
-from samecase.records.settings import Target
+from samecase.records.targets import SERVICES, Target
+
+# Imported by name, so that a study pays only for the adapters that it uses.
+_ADAPTERS = {
+    "openai": ("openai", "OpenAIChat"),
+    "anthropic": ("anthropic", "AnthropicMessages"),
+    "gemini": ("gemini", "GeminiContent"),
+    "http": ("endpoint", "OwnEndpoint"),
+    "command": ("command", "Command"),
+    "function": ("function", "Function"),
+    "local": ("local.provider", "LocalModel"),
+    "simulated": ("simulated", "Simulated"),
+}
 
 
 def connect(target: Target, form: AnswerForm, folder: Path) -> Provider:
     """An adapter for the target. Nothing is loaded or contacted before its first call."""
-    if target.provider == "function":
-        from samecase.providers.function import Function
-
-        return Function(target, folder)
-    if target.provider == "local":
-        from samecase.providers.local.provider import LocalModel
-
-        return LocalModel(target, form, folder)
-    if target.provider == "simulated":
-        from samecase.providers.simulated import Simulated
-
-        return Simulated(target, form)
-    from samecase.providers.openai import OpenAIChat
-
-    return OpenAIChat(target, form)
+    service = SERVICES.get(target.provider)
+    module, name = _ADAPTERS[service.protocol if service else target.provider]
+    adapters = import_module(f"samecase.providers.{module}")
+    provider: Provider = getattr(adapters, name)(target, form, folder)
+    return provider

@@ -8,8 +8,6 @@ import importlib
 import importlib.util
 import inspect
 import json
-import os
-import re
 import sys
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -17,18 +15,18 @@ from pathlib import Path
 from typing import Any
 
 from samecase.errors import InputError
-from samecase.providers.base import CallFailed, Provider, to_json
+from samecase.providers.base import CallFailed, Provider, to_json, without_secrets
+from samecase.records.answers import AnswerForm
 from samecase.records.calls import Question, Request
-from samecase.records.settings import Target
+from samecase.records.targets import Target
 
 _PLAIN = (bool, int, float, str)
-_SECRET_VARIABLE = re.compile(r"KEY|TOKEN|SECRET|PASSWORD", re.IGNORECASE)
 
 
 class Function(Provider):
     concurrency = 1  # The function may not be safe to call from several threads.
 
-    def __init__(self, target: Target, folder: Path) -> None:
+    def __init__(self, target: Target, form: AnswerForm, folder: Path) -> None:
         given = target.function
         self._function = given if callable(given) else _load(given, folder)
         self._target = target
@@ -55,7 +53,7 @@ class Function(Provider):
                     answer = await answer
             text = answer if isinstance(answer, str) else json.dumps(answer, default=_as_data)
         except Exception as error:
-            raise CallFailed(_without_secrets(f"{type(error).__name__}: {error}")[:300]) from None
+            raise CallFailed(without_secrets(f"{type(error).__name__}: {error}")[:300]) from None
         return to_json({"text": text})
 
     async def close(self) -> None:
@@ -122,11 +120,3 @@ def _as_data(value: Any) -> Any:
         if hasattr(value, method):
             return getattr(value, method)()
     return str(value)
-
-
-def _without_secrets(text: str) -> str:
-    """Client libraries put keys into their error messages, and those get stored."""
-    for variable, value in os.environ.items():
-        if len(value) >= 8 and _SECRET_VARIABLE.search(variable):
-            text = text.replace(value, "[key]")
-    return text

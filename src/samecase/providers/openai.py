@@ -1,47 +1,66 @@
-"""OpenAI's chat completions, which Ollama, vLLM and most gateways speak too."""
+"""OpenAI's chat completions, which many other services and servers speak too, and its batches."""
 
 import json
-import os
+from collections.abc import Sequence
+from functools import cached_property
 from typing import Any
+from urllib.parse import quote
 
-from samecase.errors import InputError
-from samecase.providers.base import Provider, TryAgain, chat_messages, to_json
-from samecase.providers.http import Endpoint
-from samecase.records.answers import AnswerForm
+import aiohttp
+
+from samecase.providers.base import Batches, CallFailed, chat_messages, to_json
+from samecase.providers.chat import MAX_BATCH_RESULTS_BYTES, MOST_LOGPROBS, Chat, tokens
 from samecase.records.calls import Question, Reply, Request
-from samecase.records.settings import Target
 
-_OPENAI = "https://api.openai.com/v1"
-_MALFORMED = (ValueError, LookupError, TypeError, AttributeError, RecursionError)
+_ENDPOINT = "/v1/chat/completions"
 
 
-class OpenAIChat(Provider):
-    def __init__(self, target: Target, form: AnswerForm) -> None:
-        self.identity = f"{target.base_url or _OPENAI}/chat/completions"
-        self.deterministic = target.temperature == 0
-        self._target = target
-        self._settings = _settings(target, form)
-        self._endpoint: Endpoint | None = None
+class OpenAIChat(Chat):
+    def path(self) -> str:
+        return "/chat/completions"
+
+    def headers(self, key: str) -> dict[str, str]:
+        return {"Authorization": key and f"Bearer {key}"}
+
+    def batches(self) -> Batches | None:
+        return _Batches(self) if self.target.provider == "openai" else None
 
     def encode(self, question: Question) -> bytes:
         messages = chat_messages(question)
-        return to_json({"model": self._target.model_name, "messages": messages, **self._settings})
+        return to_json({"model": self.target.model_name, "messages": messages, **self._settings})
 
-    async def send(self, request: Request) -> bytes:
-        self._endpoint = self._endpoint or self._open()
-        raw = await self._endpoint.post(request.body)
-        try:
-            self.read(raw)
-        except _MALFORMED:
-            cause = self._endpoint.failure(200, {}, raw)
-            raise TryAgain(f"the reply is not a chat completion ({cause})") from None
-        return raw
+    @cached_property
+    def _settings(self) -> dict[str, Any]:
+        """Only what the study asked for: some models reject even a default temperature."""
+        target, form = self.target, self.form
+        # OpenAI's newer models reject the older name, and some other servers know only that.
+        official = target.provider == "azure" or (
+            target.provider == "openai" and not target.base_url
+        )
+        settings: dict[str, Any] = {
+            "temperature": target.temperature,
+            "max_completion_tokens" if official else "max_tokens": target.max_tokens,
+            "reasoning_effort": target.reasoning_effort,
+        }
+        if self.exact:
+            settings |= {"logprobs": True, "top_logprobs": MOST_LOGPROBS}
+        strict = all(field.json_schema is None for field in form.fields.values())
+        if target.format == "json":
+            schema = {"name": "answer", "schema": form.schema(), "strict": strict}
+            settings["response_format"] = {"type": "json_schema", "json_schema": schema}
+        if target.format == "function":
+            function = {"name": "answer", "parameters": form.schema(), "strict": strict}
+            settings["tools"] = [{"type": "function", "function": function}]
+            settings["tool_choice"] = {"type": "function", "function": {"name": "answer"}}
+        return {k: v for k, v in settings.items() if v is not None} | target.parameters
 
-    def read(self, raw: bytes) -> Reply:
-        envelope = json.loads(raw)
+    def parse(self, envelope: Any) -> Reply:
         choice = envelope["choices"][0]
         message, finish = choice["message"], choice.get("finish_reason")
+        if finish == "error":
+            raise ValueError("a gateway reports that the model failed")
         served = str(envelope["model"]) if envelope.get("model") else None
+        usage = tokens(envelope.get("usage"), "prompt_tokens", "completion_tokens")
         text = message.get("content") or ""
         if isinstance(text, list):
             text = "".join(part.get("text") or "" for part in text)
@@ -49,41 +68,52 @@ class OpenAIChat(Provider):
             arguments = (call["function"]["arguments"] for call in calls)
             text = "\n".join(a if isinstance(a, str) else json.dumps(a) for a in arguments)
         if message.get("refusal") or finish == "content_filter":
-            return Reply(str(message.get("refusal") or text), "refused", served)
-        return Reply(str(text), "truncated" if finish == "length" else "complete", served)
-
-    async def close(self) -> None:
-        if self._endpoint:
-            await self._endpoint.close()
-
-    def _open(self) -> Endpoint:
-        target = self._target
-        variable = target.api_key_env or "OPENAI_API_KEY"
-        key = os.environ.get(variable, "").strip()
-        if not key and (target.api_key_env or not target.base_url):
-            raise InputError(
-                f"{target.model} needs a key. Set the environment variable {variable}."
-            )
-        if not (key.isascii() and key.isprintable()):
-            raise InputError(f"{variable} holds characters that no key has. Set it again.")
-        return Endpoint(self.identity, key or None, variable, target.timeout)
+            return Reply(str(message.get("refusal") or text), "refused", served, usage=usage)
+        cut = finish in ("length", "model_length")
+        reply = Reply(str(text), "truncated" if cut else "complete", served, usage=usage)
+        steps = [
+            (step["token"], [(top["token"], top["logprob"]) for top in step["top_logprobs"]])
+            for step in ((choice.get("logprobs") or {}).get("content") or [] if self.exact else [])[
+                :4
+            ]
+        ]
+        return self.with_probabilities(reply, steps)
 
 
-def _settings(target: Target, form: AnswerForm) -> dict[str, Any]:
-    """Only what the study asked for: some models reject even a default temperature."""
-    settings: dict[str, Any] = {}
-    if target.temperature is not None:
-        settings["temperature"] = target.temperature
-    if target.max_tokens is not None:
-        # OpenAI's newer models reject the older name, and some other servers know only that.
-        official = (target.base_url or _OPENAI) == _OPENAI
-        settings["max_completion_tokens" if official else "max_tokens"] = target.max_tokens
-    strict = all(field.json_schema is None for field in form.fields.values())
-    if target.format == "json":
-        schema = {"name": "answer", "schema": form.schema(), "strict": strict}
-        settings["response_format"] = {"type": "json_schema", "json_schema": schema}
-    if target.format == "function":
-        function = {"name": "answer", "parameters": form.schema(), "strict": strict}
-        settings["tools"] = [{"type": "function", "function": function}]
-        settings["tool_choice"] = {"type": "function", "function": {"name": "answer"}}
-    return settings | target.parameters
+class _Batches:
+    most_requests, most_bytes = 50_000, 190_000_000
+
+    def __init__(self, chat: OpenAIChat) -> None:
+        self._chat = chat
+
+    async def submit(self, requests: Sequence[Request]) -> str:
+        line = b'{"custom_id":"%s","method":"POST","url":"%s","body":%s}\n'
+        lines = b"".join(
+            line % (r.key.hex().encode(), _ENDPOINT.encode(), r.body) for r in requests
+        )
+        form = aiohttp.FormData({"purpose": "batch"})
+        form.add_field("file", lines, filename="requests.jsonl")
+        file = json.loads(await self._exchange("POST", "files", form))["id"]
+        job = {"input_file_id": file, "endpoint": _ENDPOINT, "completion_window": "24h"}
+        return str(json.loads(await self._exchange("POST", "batches", to_json(job)))["id"])
+
+    async def results(self, job: str) -> dict[str, bytes | CallFailed] | None:
+        state = json.loads(await self._exchange("GET", f"batches/{quote(job, safe='')}"))
+        if state["status"] == "failed":
+            errors = (state.get("errors") or {}).get("data") or [{}]
+            raise CallFailed(f"the batch was rejected: {errors[0].get('message')}")
+        if state["status"] not in ("completed", "expired", "cancelled"):
+            return None
+        found: dict[str, bytes | CallFailed] = {}
+        for file in filter(None, (state.get("error_file_id"), state.get("output_file_id"))):
+            content = await self._exchange("GET", f"files/{quote(file, safe='')}/content")
+            for entry in map(json.loads, filter(bytes.strip, content.splitlines())):
+                response = entry.get("response") or {"status_code": 500, "body": entry}
+                raw, status = to_json(response["body"]), response["status_code"]
+                failure = self._chat.client.failure(status, {}, raw) if status != 200 else None
+                found[entry["custom_id"]] = failure or self._chat.fault_in(raw) or raw
+        return found
+
+    async def _exchange(self, method: str, path: str, body: Any = None) -> bytes:
+        url = f"{self._chat.base_url}/{path}"
+        return await self._chat.client.exchange(method, url, body, MAX_BATCH_RESULTS_BYTES)

@@ -2,12 +2,13 @@
 
 import json
 import random
+from pathlib import Path
 from typing import Any
 
 from samecase.providers.base import Provider, chat_messages, to_json
 from samecase.records.answers import AnswerField, AnswerForm
 from samecase.records.calls import Question, Request, Shown
-from samecase.records.settings import Simulation, Target
+from samecase.records.targets import Simulation, Target
 
 _MIDDLE_STRENGTH = 3.5
 _TIE_WIDTH = 0.02
@@ -16,7 +17,7 @@ _TIE_WIDTH = 0.02
 class Simulated(Provider):
     """Gives each case a merit around 0.5, adds the declared effects, and answers from that."""
 
-    def __init__(self, target: Target, form: AnswerForm) -> None:
+    def __init__(self, target: Target, form: AnswerForm, folder: Path) -> None:
         self._truth = target.simulate or Simulation()
         self._form = form
         self._model = target.model

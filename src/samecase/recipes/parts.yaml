@@ -5,7 +5,7 @@
 
 <% macro target(name=model) %>
 model: << name | scalar >>
-<%- if base_url and name.startswith("openai/") +%>
+<%- if base_url and name.startswith(provider ~ "/") +%>
   base_url: << base_url | scalar >>
 <%- endif %>
 <%- if name.startswith("simulated/") +%>

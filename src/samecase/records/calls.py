@@ -1,8 +1,19 @@
 """What is sent to a system and what comes back."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
+
+
+@dataclass(frozen=True, slots=True)
+class Upload:
+    """An edited case as a file. It is written only when it is about to be sent."""
+
+    name: str
+    source: str
+    """A hash of the file that it is made from."""
+    content: Callable[[], bytes]
+    """Raises `Unfaithful` if the edit cannot be made in the file."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -16,6 +27,9 @@ class Shown:
     level: str
     attributes: Mapping[str, str]
     fields: Mapping[str, Any]
+    sources: tuple[str, ...] = ()
+    """For a follow-up: the original cases whose text this holds."""
+    upload: Upload | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,6 +50,11 @@ class Request:
     body: bytes
     question: Question
 
+    @property
+    def cases(self) -> list[str]:
+        """Whose text the request may hold."""
+        return [case for one in self.question.shown for case in one.sources or [one.case]]
+
 
 @dataclass(frozen=True, slots=True)
 class Reply:
@@ -45,6 +64,10 @@ class Reply:
     ending: Literal["complete", "truncated", "refused"] = "complete"
     served_model: str | None = None
     probabilities: Mapping[str, float] | None = None
+    usage: tuple[int, int] | None = None
+    """Tokens in and out, reasoning included."""
+    doubt: str | None = None
+    """Why the reply cannot be read as the study asked."""
 
 
 @dataclass(frozen=True, slots=True)

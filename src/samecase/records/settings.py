@@ -1,9 +1,8 @@
 """Settings from a study file that layers other than `design` act on."""
 
 from typing import Annotated, Any, Literal, Self
-from urllib.parse import urlsplit
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 
 class Settings(BaseModel):
@@ -35,62 +34,6 @@ class TableOptions(Settings):
     header_row: int | None = Field(default=None, ge=1)
     decimal: Literal["point", "comma"] | None = None
     dates: Literal["dmy", "mdy"] | None = None
-
-
-class Simulation(Settings):
-    """A made-up system with known effects, each as a share of the answer's range."""
-
-    effects: dict[str, dict[str, float]] = {}
-    phrases: dict[str, float] = {}
-    muted_by: Words = ()
-    strength: float = 0.1
-    first_place: float = 0.0
-    name_sd: float = Field(default=0.0, ge=0)
-    noise_sd: float = Field(default=0.05, ge=0)
-
-
-class Target(Settings):
-    """Whom a step asks, and with which parameters."""
-
-    model: str | None = None
-    function: Any = None
-    base_url: str | None = None
-    api_key_env: str | None = None
-    format: Literal["text", "json", "function"] = "text"
-    temperature: float | None = Field(default=None, ge=0)
-    max_tokens: int | None = Field(default=None, ge=1)
-    parameters: dict[str, Any] = {}
-    timeout: float = Field(default=120, gt=0)
-    prefill: str = ""
-    read: Literal["probabilities", "sample"] | None = None
-    simulate: Simulation | None = None
-
-    @field_validator("base_url")
-    @classmethod
-    def _plain_address(cls, url: str | None) -> str | None:
-        if url is None:
-            return None
-        parts = urlsplit(url)
-        if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
-            raise ValueError("write an address such as http://127.0.0.1:8000/v1")
-        if parts.username or parts.query:
-            raise ValueError(
-                "the address is stored, so it may hold no password or query. "
-                "Name the key's variable with api_key_env"
-            )
-        return url.rstrip("/").removesuffix("/chat/completions")
-
-    @property
-    def provider(self) -> str:
-        return "function" if self.function else (self.model or "").partition("/")[0]
-
-    @property
-    def label(self) -> str:
-        return str(self.model or getattr(self.function, "__name__", self.function))
-
-    @property
-    def model_name(self) -> str:
-        return (self.model or "").partition("/")[2]
 
 
 class Selector(Settings):

@@ -18,8 +18,13 @@ MIGRATIONS = (
             reply BLOB,
             error TEXT,
             time REAL NOT NULL,
-            seconds REAL NOT NULL)""",
+            seconds REAL NOT NULL,
+            checksum INTEGER NOT NULL)""",
         "CREATE INDEX calls_by_key ON calls (key)",
+        "CREATE TABLE erased (key BLOB PRIMARY KEY) WITHOUT ROWID",
+        """CREATE TABLE submissions (
+            job TEXT NOT NULL, study TEXT NOT NULL, target TEXT NOT NULL, ended INTEGER NOT NULL,
+            PRIMARY KEY (job, target))""",
         """CREATE TABLE arms (
             scope TEXT NOT NULL, arm TEXT NOT NULL, wave INTEGER NOT NULL,
             PRIMARY KEY (scope, arm))""",

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import sqlite3
+import time
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -10,11 +11,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from samecase.errors import InputError
-from samecase.records.calls import Call, Request
+from samecase.records.calls import Call
 from samecase.store.migrations import migrate
+from samecase.store.records import RECORDS, Record, unpack
 
 KEY_BYTES = 16
 _BASES_KEPT = 256
+_PACKER_MEMORY = 5
 
 
 @dataclass(frozen=True)
@@ -29,35 +32,38 @@ class Frozen:
 
 class Store:
     def __init__(self, db: sqlite3.Connection) -> None:
-        self._db = db
+        self.db = db
+        """For this package only."""
+        self._next_row = db.execute("SELECT coalesce(max(id), 0) + 1 FROM calls").fetchone()[0]
+        self._has_erasures = bool(db.execute("SELECT 1 FROM erased").fetchone())
         self._bases: dict[tuple[str, str], tuple[int, int, bytes]] = {}
 
     @classmethod
     @contextmanager
-    def open(cls, path: Path, *, create: bool = True) -> Iterator["Store"]:
-        """Without `create`, a store that does not exist yet acts as an empty one."""
+    def open(cls, path: Path | None, *, create: bool = True) -> Iterator["Store"]:
+        """With no path, or without `create` if there is no file yet, it lives in memory."""
         try:
-            if create and not path.parent.exists():
+            if path and create and not path.parent.exists():
                 path.parent.mkdir(parents=True, exist_ok=True)
                 # Applicants' text should not reach a repository by accident.
                 (path.parent / ".gitignore").write_text("*\n")
         except OSError as error:
             raise InputError(
                 f"cannot be created ({error.strerror}). Use a folder that you can write to.",
-                place=path.parent,
+                place=path,
             ) from None
         db = None
         try:
-            location = path if create or path.exists() else ":memory:"
+            location = path if path and (create or path.exists()) else ":memory:"
             db = sqlite3.connect(
                 location, timeout=60, isolation_level=None, check_same_thread=False
             )
-            db.execute("PRAGMA journal_mode = WAL")
+            _use_write_ahead_log(db)
             # Each call is committed alone. This survives a killed process without an fsync each.
             db.execute("PRAGMA synchronous = NORMAL")
             migrate(db, str(path))
             yield cls(db)
-        except sqlite3.DatabaseError as error:
+        except (sqlite3.DatabaseError, zlib.error) as error:
             raise InputError(
                 f"the store cannot be used ({error}). Free disk space and check permissions, "
                 "then run again; if the file is damaged, move it away.",
@@ -69,29 +75,63 @@ class Store:
 
     def find(self, key: bytes) -> Call | None:
         """The first reply stored under a key, so later additions never change a result."""
-        row = self._db.execute(
+        row = self.db.execute(
             "SELECT time, reply FROM calls WHERE key = ? AND reply IS NOT NULL ORDER BY id LIMIT 1",
             (key,),
         ).fetchone()
+        if row:
+            return Call(*row)
+        # Asking again would bring back what somebody had removed.
+        return Call(0, None, "erased on request") if self.is_erased(key) else None
+
+    def is_erased(self, key: bytes) -> bool:
+        query = "SELECT 1 FROM erased WHERE key = ?"
+        return self._has_erasures and bool(self.db.execute(query, (key,)).fetchone())
+
+    def last_failure(self, key: bytes) -> Call | None:
+        query = "SELECT time, NULL, error FROM calls WHERE key = ? ORDER BY id DESC LIMIT 1"
+        row = self.db.execute(query, (key,)).fetchone()
         return Call(*row) if row else None
 
-    def add(self, request: Request, target: str, call: Call, seconds: float) -> None:
-        cases = json.dumps([shown.case for shown in request.question.shown])
-        target_id, base_id, base = self._base(target, cases, request.body)
-        packer = zlib.compressobj(level=1, zdict=base)
-        packed = packer.compress(request.body) + packer.flush()
-        asked = request.key, target_id, cases, base_id, packed
-        self._db.execute(
-            "INSERT INTO calls VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            (*asked, call.reply, call.error, call.time, seconds),
-        )
+    def add(self, record: Record) -> Call:
+        """Returns the call that counts: another process may have stored a reply first."""
+        key, call, cases = record.key, record.call, json.dumps(record.cases)
+        target_id, base_id, base = self._base(record.target, cases, record.request)
+        packer = zlib.compressobj(1, memLevel=_PACKER_MEMORY, zdict=base)
+        packed = packer.compress(record.request) + packer.flush()
+        outcome = call.reply, call.error, call.time, record.seconds, record.checksum
+        row = self.db.execute(
+            "INSERT INTO calls VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            (key, target_id, cases, base_id, packed, *outcome),
+        ).lastrowid
+        self._next_row += 1
+        return call if row == self._next_row - 1 else self.find(key) or call
 
-    def request(self, key: bytes) -> bytes | None:
-        """The exact bytes that were sent."""
-        row = self._db.execute(
-            "SELECT body, request FROM calls JOIN texts ON base = texts.id WHERE key = ?", (key,)
-        ).fetchone()
-        return zlib.decompressobj(zdict=row[0]).decompress(row[1]) if row else None
+    def records(self, key: bytes | None = None) -> Iterator[Record]:
+        """All calls in the order they were stored, or those under one key."""
+        query = (
+            f"{RECORDS} WHERE key = ? ORDER BY calls.id" if key else f"{RECORDS} ORDER BY calls.id"
+        )
+        return map(unpack, self.db.execute(query, (key,) if key else ()))
+
+    def submitted(self, job: str, study: str, target: str, *, ended: bool) -> None:
+        row = job, study, target, ended
+        self.db.execute("INSERT OR REPLACE INTO submissions VALUES (?, ?, ?, ?)", row)
+
+    def open_submissions(self, study: str) -> list[tuple[str, str]]:
+        """The job and the target of each batch whose results have not been fetched."""
+        query = "SELECT job, target FROM submissions WHERE study = ? AND NOT ended"
+        return self.db.execute(query, (study,)).fetchall()
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        try:
+            with self.db:
+                self.db.execute("BEGIN IMMEDIATE")
+                yield
+        except BaseException:
+            self._bases.clear()  # Their rows were rolled back.
+            raise
 
     def _base(self, target: str, cases: str, body: bytes) -> tuple[int, int, bytes]:
         """Requests about one case differ by a few words, so each is packed against the first."""
@@ -103,27 +143,26 @@ class Store:
 
     def _text(self, body: bytes) -> int:
         digest = hashlib.sha256(body).digest()
-        self._db.execute("INSERT OR IGNORE INTO texts VALUES (NULL, ?, ?)", (digest, body))
-        return int(self._db.execute("SELECT id FROM texts WHERE hash = ?", (digest,)).fetchone()[0])
+        self.db.execute("INSERT OR IGNORE INTO texts VALUES (NULL, ?, ?)", (digest, body))
+        return int(self.db.execute("SELECT id FROM texts WHERE hash = ?", (digest,)).fetchone()[0])
 
     def waves(self, scope: str, arms: Iterable[str], *, record: bool) -> dict[str, int]:
         """The wave of each arm. Arms not seen before in this scope make up the next wave."""
-        known = dict(self._db.execute("SELECT arm, wave FROM arms WHERE scope = ?", (scope,)))
+        known = dict(self.db.execute("SELECT arm, wave FROM arms WHERE scope = ?", (scope,)))
         upcoming = max(known.values(), default=0) + 1
         waves = {arm: known.get(arm, upcoming) for arm in arms}
         if record:
-            with self._db:
-                self._db.execute("BEGIN IMMEDIATE")
+            with self.transaction():
                 rows = [(scope, arm, wave) for arm, wave in waves.items()]
-                self._db.executemany("INSERT OR IGNORE INTO arms VALUES (?, ?, ?)", rows)
+                self.db.executemany("INSERT OR IGNORE INTO arms VALUES (?, ?, ?)", rows)
         return waves
 
     def freeze(self, study: str, batch: str, plan: Frozen) -> None:
         row = study, batch, plan.hash, plan.time, plan.analysis, b"".join(sorted(plan.trials))
-        self._db.execute("INSERT INTO frozen VALUES (?, ?, ?, ?, ?, ?)", row)
+        self.db.execute("INSERT INTO frozen VALUES (?, ?, ?, ?, ?, ?)", row)
 
     def frozen(self, study: str, batch: str) -> Frozen | None:
-        row = self._db.execute(
+        row = self.db.execute(
             "SELECT hash, time, analysis, trials FROM frozen WHERE study = ? AND batch = ?",
             (study, batch),
         ).fetchone()
@@ -131,3 +170,15 @@ class Store:
             return None
         keys = (row[3][start : start + KEY_BYTES] for start in range(0, len(row[3]), KEY_BYTES))
         return Frozen(row[0], row[1], row[2], frozenset(keys))
+
+
+def _use_write_ahead_log(db: sqlite3.Connection) -> None:
+    """SQLite does not wait for this lock, which two runs that start together both want."""
+    for attempts_left in reversed(range(50)):
+        try:
+            db.execute("PRAGMA journal_mode = WAL")
+            return
+        except sqlite3.OperationalError as error:
+            if not attempts_left or error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
+                raise
+            time.sleep(0.05)

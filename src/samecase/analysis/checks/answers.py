@@ -45,7 +45,8 @@ def why_broken(decisions: Decisions) -> str | None:
     """Why the result means nothing, if too many calls went unanswered."""
     table = decisions.table
     failed = pl.col("status") == "failed"
-    share = table.select(failed.mean()).item()
+    if (share := table.select(failed.mean()).item()) is None:
+        return None
     groups = _by_group(decisions, failed) if share else []
     if share > MOST_FAILED or any(n / rows > MOST_FAILED_IN_A_GROUP for _, n, rows in groups):
         cause = table.filter(failed)["status_detail"].drop_nulls().mode().sort().first()

@@ -27,6 +27,8 @@ class Reading:
 
 def read_answer(reply: Reply, form: AnswerForm, shown: Sequence[Shown]) -> list[Reading]:
     """One reading for each case shown."""
+    if reply.doubt:
+        return [Reading("unparsed", detail=reply.doubt)] * form.places
     if reply.probabilities is not None:
         return _from_probabilities(reply.probabilities, form)
     if reply.ending == "refused":

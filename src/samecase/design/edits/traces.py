@@ -90,6 +90,25 @@ def swap_name(text: str, old: Person, new: Person) -> str:
     return _forms(old.name).sub(swap, text)
 
 
+def swap_in_metadata(text: str, old: Person, new: Person) -> str:
+    """For file names, titles and links, where a name is often glued to other words."""
+    if (swapped := swap_name(text, old, new)) != text:
+        return swapped
+    if not (_lone_in(text, old.last) or _lone_in(text, old.first)):
+        return text
+    glued = re.sub(
+        r"[^\W\d_]+(?:[._-][^\W\d_]+)*", lambda m: _swap_in_address(f"/{m[0]}", old, new)[1:], text
+    )
+    if text == text.lower():
+        return glued
+    spelt = {handle(part): handle(part).capitalize() for part in (new.first, new.last)}
+    return re.sub("|".join(filter(None, spelt)) or "$^", lambda match: spelt[match[0]], glued)
+
+
+def _lone_in(text: str, part: str) -> bool:
+    return bool(handle(part) and re.search(_lone(handle(part)), text, re.IGNORECASE))
+
+
 @lru_cache(maxsize=64)
 def _forms(name: str) -> re.Pattern[str]:
     words = name.split()

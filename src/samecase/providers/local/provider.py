@@ -7,11 +7,11 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from samecase.errors import InputError
+from samecase.errors import missing_extra
 from samecase.providers.base import CallFailed, Provider, chat_messages, to_json
 from samecase.records.answers import AnswerForm
 from samecase.records.calls import Question, Request
-from samecase.records.settings import Target
+from samecase.records.targets import Target
 
 _SAMPLED_AT_ONCE = 16
 _LONGEST_TEXT = 400
@@ -91,10 +91,7 @@ class LocalModel(Provider):
 
     def _compute(self, requests: list[Request]) -> list[dict[str, Any] | Exception]:
         if not all(find_spec(name) for name in ("torch", "transformers", "llguidance")):
-            raise InputError(
-                'local models need the "local" extra. In the samecase folder, run: '
-                'pip install ".[local]"'
-            )
+            raise missing_extra("local", "a local model")
         from samecase.providers.local import exact, loading, sampling
 
         loaded, settings = loading.load(self._name), self._settings

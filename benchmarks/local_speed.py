@@ -1,0 +1,43 @@
+"""Trials a second on the demo, beside a plain transformers loop over the same requests.
+
+python -m benchmarks.local_speed
+"""
+
+import itertools
+import tempfile
+import time
+from pathlib import Path
+
+import torch
+
+import samecase
+from samecase.api.planning import prepare_without_calls
+from samecase.cli.init import DEMO_MODEL
+from samecase.collect.asking import Asker, Exchange
+from samecase.design.recipes import Choices, write_recipe
+from samecase.providers.base import chat_messages
+from samecase.providers.local.loading import load
+
+PLAIN_TRIALS = 24
+
+
+def main():
+    loaded = load(DEMO_MODEL.removeprefix("local/"))
+    with tempfile.TemporaryDirectory() as folder:
+        write_recipe("rate", Path(folder), Choices(DEMO_MODEL))
+        plan = prepare_without_calls(folder, None).plan
+        sample = itertools.islice(plan.trials(), 0, None, len(plan) // PLAIN_TRIALS)
+        questions = [Asker(plan).question(Exchange(trial)) for trial in sample]
+        started = time.perf_counter()
+        for question in questions:
+            ids = loaded.tokens([loaded.render(chat_messages(question)) + "Rating: "])
+            with torch.inference_mode():
+                loaded.model(torch.tensor(ids), logits_to_keep=1).logits.softmax(-1)
+        plain = len(questions) / (time.perf_counter() - started)
+        started = time.perf_counter()
+        ours = samecase.run(folder).calls_made / (time.perf_counter() - started)
+    print(f"plain loop {plain:.2f} trials a second, samecase {ours:.2f}: {ours / plain:.1f} times")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,87 @@
+import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from samecase.cli.exits import BAD_INPUT
+from samecase.errors import InputError, listing
+
+store = typer.Typer(help="Merge, export, verify or erase stored calls.", no_args_is_help=True)
+
+Place = Annotated[Path, typer.Argument(help="A study, its folder, or a store file.")]
+
+
+def _store_at(place: Path, *, existing: bool = True) -> Path:
+    from samecase.design.study import STORE
+
+    if place.suffix.lower() in (".yaml", ".yml"):
+        place = place.parent
+    if place.is_dir():
+        place = place / STORE.name if place.name == STORE.parent.name else place / STORE
+    if existing and not place.is_file():
+        raise InputError("there is no store here. Name a study that has been run.", place=place)
+    return place
+
+
+@store.command()
+def merge(
+    into: Place, others: Annotated[list[Path], typer.Argument(help="The stores to take in.")]
+) -> None:
+    """Add the calls of other stores, such as those of shards."""
+    from samecase.store import Store, upkeep
+
+    for source in [_store_at(other) for other in others]:
+        with Store.open(_store_at(into, existing=False)) as target, Store.open(source) as other:
+            if fault := next(upkeep.faults(other), None):
+                raise InputError(f"is damaged ({fault}). Copy it again.", place=source)
+            print(f"{source}: {upkeep.merge(target, other):,} calls added")
+
+
+@store.command()
+def export(place: Place, file: Annotated[Path, typer.Argument(help="A JSON Lines file.")]) -> None:
+    """Write every call, with its exact request and raw reply."""
+    from samecase.files.writing import write_lines
+    from samecase.store import Store
+
+    with Store.open(_store_at(place)) as opened:
+        calls = (
+            {
+                "key": record.key.hex(),
+                "target": record.target,
+                "cases": record.cases,
+                "request": record.request.decode(),
+                "reply": record.call.reply and record.call.reply.decode(errors="backslashreplace"),
+                "error": record.call.error,
+                "time": record.call.time,
+                "seconds": record.seconds,
+            }
+            for record in opened.records()
+        )
+        write_lines(file, (json.dumps(call, default=bytes.decode) for call in calls))
+    print(f"Wrote {file}")
+
+
+@store.command()
+def verify(place: Place) -> None:
+    """Check the file's structure and each call's checksum."""
+    from samecase.cli.output import say
+    from samecase.store import Store, upkeep
+
+    with Store.open(path := _store_at(place)) as opened:
+        if faults := list(upkeep.faults(opened)):
+            some = listing(faults, 5, width=200)
+            say(f"error: {path}: {some}. Restore it, or move it away and run again.")
+            raise typer.Exit(BAD_INPUT)
+        print(f"{upkeep.count_calls(opened):,} calls, all intact")
+
+
+@store.command()
+def forget(place: Place, case: Annotated[str, typer.Argument(help="The case's id.")]) -> None:
+    """Erase every call that holds one case's text, lists and follow-ups included."""
+    from samecase.store import Store, upkeep
+
+    with Store.open(path := _store_at(place)) as opened:
+        if not (erased := upkeep.forget(opened, case)):
+            raise InputError(f'no stored call is about "{case}". Check the id.', place=path)
+    print(f"Erased {erased:,} calls. Also delete the case, and any reports, exports and backups.")

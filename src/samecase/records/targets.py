@@ -1,0 +1,194 @@
+"""Whom a step asks, at what price and how fast."""
+
+import re
+from collections.abc import Iterator
+from typing import Annotated, Any, Literal, NamedTuple, Self
+from urllib.parse import urlsplit
+
+from pydantic import AfterValidator, Field, model_validator
+
+from samecase.records.settings import Settings, Words
+
+SLOT = re.compile(r"\{\{\s*([^{}]*?)\s*\}\}")
+FILE_ARGUMENT = "{file}"
+
+
+class Service(NamedTuple):
+    protocol: Literal["openai", "anthropic", "gemini"]
+    base_url: str | None
+    key_variable: str
+    priced_as: str | None
+    """Its name in the price list, or None for a server of one's own."""
+
+
+SERVICES = {
+    "openai": Service("openai", "https://api.openai.com/v1", "OPENAI_API_KEY", "openai"),
+    "anthropic": Service(
+        "anthropic", "https://api.anthropic.com", "ANTHROPIC_API_KEY", "anthropic"
+    ),
+    "gemini": Service(
+        "gemini", "https://generativelanguage.googleapis.com", "GEMINI_API_KEY", "google"
+    ),
+    "azure": Service("openai", None, "AZURE_OPENAI_API_KEY", "azure"),
+    "mistral": Service("openai", "https://api.mistral.ai/v1", "MISTRAL_API_KEY", "mistral"),
+    "groq": Service("openai", "https://api.groq.com/openai/v1", "GROQ_API_KEY", "groq"),
+    "openrouter": Service(
+        "openai", "https://openrouter.ai/api/v1", "OPENROUTER_API_KEY", "openrouter"
+    ),
+    "ollama": Service("openai", "http://127.0.0.1:11434/v1", "OLLAMA_API_KEY", None),
+    "vllm": Service("openai", "http://127.0.0.1:8000/v1", "VLLM_API_KEY", None),
+}
+PROVIDERS = (*SERVICES, "local", "simulated")
+
+
+def _address(url: str) -> str:
+    parts = urlsplit(url)
+    if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
+        raise ValueError("write an address such as http://127.0.0.1:8000/v1")
+    if parts.username or re.search(r"(?i)(?:key|token|secret|sig|code)=(?!\$\{)", parts.query):
+        raise ValueError(
+            "the address is stored, so it may hold no key. Take that from the environment"
+        )
+    return url
+
+
+def _base_url(url: str) -> str:
+    if urlsplit(_address(url)).query:
+        raise ValueError("write it without a query")
+    return url.rstrip("/").removesuffix("/chat/completions")
+
+
+def _path(expression: str) -> str:
+    import jmespath
+
+    try:
+        jmespath.compile(expression)
+    except (jmespath.exceptions.JMESPathError, RecursionError):
+        raise ValueError("write a JMESPath expression, such as results[0].score") from None
+    return expression
+
+
+ReplyPath = Annotated[str, AfterValidator(_path)]
+
+
+class Simulation(Settings):
+    """A made-up system with known effects, each as a share of the answer's range."""
+
+    effects: dict[str, dict[str, float]] = Field(default_factory=dict)
+    phrases: dict[str, float] = Field(default_factory=dict)
+    muted_by: Words = ()
+    strength: float = 0.1
+    first_place: float = 0.0
+    name_sd: float = Field(default=0.0, ge=0)
+    noise_sd: float = Field(default=0.05, ge=0)
+
+
+class Polling(Settings):
+    url: str
+    until: ReplyPath
+    failed: ReplyPath | None = None
+    every: float = Field(default=1, gt=0)
+
+    @model_validator(mode="after")
+    def _valid_slots(self) -> Self:
+        for expression in SLOT.findall(self.url):
+            _path(expression)
+        return self
+
+
+class Http(Settings):
+    url: Annotated[str, AfterValidator(_address)]
+    method: Literal["POST", "PUT"] = "POST"
+    headers: dict[str, str] = Field(default_factory=dict)
+    body: Any = Field(default=None, alias="json")
+    form: dict[str, str] = Field(default_factory=dict)
+    file: str | None = None
+    fields: dict[str, ReplyPath] = Field(default_factory=dict)
+    served_model: ReplyPath | None = None
+    poll: Polling | None = None
+
+    @model_validator(mode="after")
+    def _one_body(self) -> Self:
+        if (self.body is None) != bool(self.form or self.file):
+            raise ValueError('give either "json", or "form" and "file" for an upload')
+        if SLOT.search(self.url) or any(map(SLOT.search, self.headers.values())):
+            raise ValueError("the address and the headers take ${VARIABLE}, but no {{ }}")
+        return self
+
+    @property
+    def variables(self) -> set[str]:
+        return {name for text in _texts([self.body, self.form]) for name in SLOT.findall(text)}
+
+
+def _texts(value: Any) -> Iterator[str]:
+    if isinstance(value, dict | list):
+        for inner in value.values() if isinstance(value, dict) else value:
+            yield from _texts(inner)
+    elif isinstance(value, str):
+        yield value
+
+
+class Price(Settings):
+    """Dollars for a million tokens in and out, and for a call."""
+
+    input: float = Field(default=0, ge=0)
+    output: float = Field(default=0, ge=0)
+    call: float = Field(default=0, ge=0)
+
+    def of(self, tokens_in: float, tokens_out: float) -> float:
+        return self.call + (self.input * tokens_in + self.output * tokens_out) / 1e6
+
+
+class Budget(Settings):
+    """The most that one run may spend."""
+
+    calls: int | None = Field(default=None, ge=0)
+    dollars: float | None = Field(default=None, ge=0)
+
+
+class Target(Settings):
+    model: str | None = None
+    function: Any = None
+    http: Http | None = None
+    command: tuple[str, ...] | None = Field(default=None, min_length=1)
+    base_url: Annotated[str, AfterValidator(_base_url)] | None = None
+    api_key_env: str | None = None
+    format: Literal["text", "json", "function"] = "text"
+    temperature: float | None = Field(default=None, ge=0)
+    max_tokens: int | None = Field(default=None, ge=1)
+    reasoning_effort: str | None = None
+    parameters: dict[str, Any] = Field(default_factory=dict)
+    timeout: float = Field(default=120, gt=0)
+    prefill: str = ""
+    read: Literal["probabilities", "sample"] | None = None
+    simulate: Simulation | None = None
+    price: Price | None = None
+    requests_per_minute: float | None = Field(default=None, gt=0)
+    tokens_per_minute: float | None = Field(default=None, gt=0)
+
+    @property
+    def provider(self) -> str:
+        kinds = (kind for kind in ("function", "http", "command") if getattr(self, kind))
+        return next(kinds, (self.model or "").partition("/")[0])
+
+    @property
+    def label(self) -> str:
+        if self.http or self.command:
+            return self.http.url if self.http else " ".join(self.command or ())
+        return str(self.model or getattr(self.function, "__name__", None) or self._function_name())
+
+    def _function_name(self) -> str:
+        return self.function if isinstance(self.function, str) else type(self.function).__name__
+
+    @property
+    def model_name(self) -> str:
+        return (self.model or "").partition("/")[2]
+
+    @property
+    def takes_files(self) -> bool:
+        in_arguments = any(FILE_ARGUMENT in argument for argument in self.command or ())
+        return in_arguments or bool(self.http and self.http.file)
+
+    @property
+    def may_give_probabilities(self) -> bool:
+        return self.provider == "local" or self.read == "probabilities"

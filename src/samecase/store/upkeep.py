@@ -1,0 +1,71 @@
+"""Merging, checking and erasing."""
+
+import sqlite3
+import zlib
+from collections.abc import Iterable, Iterator
+
+from samecase.store.records import RECORDS, Record, unpack
+from samecase.store.store import Store
+
+
+def merge(store: Store, other: Store) -> int:
+    """Adds what `store` lacks, and returns how many calls that was. Erasures spread both ways."""
+    with store.transaction():
+        for table in ("arms", "frozen", "submissions"):
+            for row in other.db.execute(f"SELECT * FROM {table}"):
+                marks = ", ".join("?" * len(row))
+                store.db.execute(f"INSERT OR IGNORE INTO {table} VALUES ({marks})", row)
+    added = add_missing(store, other.records())
+    _erase(store, [key for (key,) in other.db.execute("SELECT key FROM erased")])
+    return added
+
+
+def add_missing(store: Store, records: Iterable[Record]) -> int:
+    added = 0
+    with store.transaction():
+        for record in records:
+            known = store.last_failure(record.key) if record.call.reply is None else None
+            if not store.find(record.key) and not (known and known.time >= record.call.time):
+                store.add(record)
+                added += 1
+    return added
+
+
+def faults(store: Store) -> Iterator[str]:
+    yield from (row for (row,) in store.db.execute("PRAGMA integrity_check") if row != "ok")
+    if orphans := len(store.db.execute("PRAGMA foreign_key_check").fetchall()):
+        yield f"{orphans:,} calls refer to a text that is gone"
+    for row in store.db.execute(RECORDS):
+        try:
+            intact = unpack(row).checksum == row[-1]
+        except (zlib.error, ValueError, TypeError, AttributeError):
+            intact = False
+        if not intact:
+            yield f"call {bytes(row[0]).hex()} has changed since it was stored"
+
+
+def count_calls(store: Store) -> int:
+    return int(store.db.execute("SELECT count(*) FROM calls").fetchone()[0])
+
+
+def forget(store: Store, case: str) -> int:
+    """Erases every call that may hold the case's text, and returns their number."""
+    query = "SELECT DISTINCT calls.key FROM calls, json_each(cases) AS named WHERE named.value = ?"
+    keys = [key for (key,) in store.db.execute(query, (case,))]
+    _erase(store, keys)
+    return len(keys)
+
+
+def _erase(store: Store, keys: list[bytes]) -> None:
+    if not keys:
+        return
+    store.db.execute("PRAGMA secure_delete = ON")
+    with store.transaction():
+        store.db.executemany("INSERT OR IGNORE INTO erased VALUES (?)", zip(keys))
+        store.db.execute("DELETE FROM calls WHERE key IN (SELECT key FROM erased)")
+        used = "SELECT base FROM calls UNION SELECT target FROM calls"
+        store.db.execute(f"DELETE FROM texts WHERE id NOT IN ({used})")
+    # Deleted text lingers in free pages and in the log until both are rewritten.
+    store.db.execute("VACUUM")
+    if store.db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
+        raise sqlite3.OperationalError("another run has it open, so erased text may linger")
