@@ -116,8 +116,8 @@ def inspect(url, calls):
 def cpu():
     with server() as url, tempfile.TemporaryDirectory() as folder:
         commands = {
-            "bare aiohttp": [*_ITSELF, "bare", url, 40_000],
-            "samecase": write_study(Path(folder, "study"), url, 40_000),
+            "bare aiohttp": [*_ITSELF, "bare", url, 100_000],
+            "samecase": write_study(Path(folder, "study"), url, 100_000),
         }
         if find_spec("inspect_ai"):
             commands["Inspect"] = [*_ITSELF, "inspect", url, 2_000]
@@ -127,11 +127,9 @@ def cpu():
             calls = served(url) - before
             each[name] = cost.cpu_seconds / calls
             print(f"{name}: {calls:,} calls, {cost}; {1000 * each[name]:.3f} ms of CPU a call")
-    print(
-        ", ".join(
-            f"{name} / samecase: {cost / each['samecase']:.2f}" for name, cost in each.items()
-        )
-    )
+    print(f"samecase / bare aiohttp: {each['samecase'] / each['bare aiohttp']:.2f}")
+    if "Inspect" in each:
+        print(f"Inspect / samecase: {each['Inspect'] / each['samecase']:.1f}")
     print("--help:", min((cost_of(*SAMECASE, "--help") for _ in range(5)), key=lambda c: c.seconds))
 
 

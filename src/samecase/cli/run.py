@@ -1,3 +1,4 @@
+import gc
 import re
 import sys
 from collections.abc import Iterator
@@ -63,6 +64,8 @@ def run(
 def collecting() -> Iterator["Progress"]:
     from samecase.cli.output import progress, say
 
+    # Nearly all that a run allocates is freed at once, so frequent searches for cycles are waste.
+    gc.set_threshold(50_000)
     try:
         # What a user's function prints must not end up in the JSON.
         with progress() as tell, redirect_stdout(sys.stderr):

@@ -65,11 +65,12 @@ class Asker:
         parts = [
             provider.identity,
             self._study.spec.batch,
-            [(s.case, s.text, s.name, s.edit, s.level) for s in question.shown],
+            [(s.case, len(s.text), s.name, s.edit, s.level) for s in question.shown],
             [*trial.context.values(), *trial.setting.labels.values()],
             [trial.repeat, trial.wave, trial.lineup, step.name],
         ]
-        key = hashlib.sha256(json.dumps(parts).encode() + body).digest()[:KEY_BYTES]
+        texts = "".join([json.dumps(parts), *(shown.text for shown in question.shown)])
+        key = hashlib.sha256(texts.encode(errors="surrogatepass") + body).digest()[:KEY_BYTES]
         return Request(key, body, question)
 
     def question(self, exchange: Exchange) -> Question:

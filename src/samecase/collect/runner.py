@@ -83,7 +83,7 @@ class Runner:
                 self._tell(1)
 
         trials = self._plan.trials([*blocks[frontier:], *blocks[:frontier]])
-        await self.sender.work_through(trials, self._store.find, finished)
+        await self.sender.work_through(trials, self._store.finder(), finished)
 
     def _is_open(self, block: Block) -> bool:
         first = Exchange(next(self._plan.trials([block])))

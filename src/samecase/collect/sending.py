@@ -46,6 +46,7 @@ class Sender:
         }
         self._workers = concurrency or max(each.concurrency for each in asker.providers.values())
         self._failures_in_a_row = 0
+        self._unstored: list[tuple[Record, asyncio.Future[Call]]] = []
         self._stopping = asyncio.Event()
 
     def stop(self, cause: str) -> None:
@@ -87,7 +88,28 @@ class Sender:
             self._note(outcome)
         self.calls_made += 1
         target = self.asker.providers[step].identity
-        return self.store.add(Record.of(request, target, call, time.monotonic() - started))
+        return await self._stored(Record.of(request, target, call, time.monotonic() - started))
+
+    def _stored(self, record: Record) -> asyncio.Future[Call]:
+        """Calls that end together share a commit. None goes on until it is in the store."""
+        loop = asyncio.get_running_loop()
+        if not self._unstored:
+            loop.call_soon(self._commit)
+        self._unstored.append((record, stored := loop.create_future()))
+        return stored
+
+    def _commit(self) -> None:
+        waiting, self._unstored = self._unstored, []
+        try:
+            with self.store.transaction():
+                calls = [self.store.add(record) for record, _ in waiting]
+        except Exception as error:
+            for stored in (stored for _, stored in waiting if not stored.done()):
+                stored.set_exception(error)
+        else:
+            for (_, stored), call in zip(waiting, calls, strict=True):
+                if not stored.done():
+                    stored.set_result(call)
 
     async def _with_retries(self, step: Step, request: Request) -> bytes | CallFailed | None:
         """None if nothing was sent."""

@@ -13,7 +13,7 @@ from samecase.design.plan import Plan
 from samecase.records.answers import AnswerField
 from samecase.records.decisions import BASELINE, COLUMNS, Decisions
 
-_CHUNK_ROWS = 20_000
+_CHUNK_ROWS = 5_000
 _LONGEST_FIELD = 200
 
 

@@ -13,7 +13,7 @@ from samecase.records.calls import Question, Reply, Request
 MAX_TOKENS = 4096
 """Anthropic requires a limit."""
 _VERSION = "2026-10-21"
-_INPUT = "input_tokens cache_creation_input_tokens cache_read_input_tokens"
+_INPUT = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
 _COMPLETE = ("end_turn", "stop_sequence", "tool_use")
 
 
@@ -55,7 +55,7 @@ class AnthropicMessages(Chat):
         blocks, stop = envelope["content"], envelope["stop_reason"]
         calls = [json.dumps(block["input"]) for block in blocks if block["type"] == "tool_use"]
         text = "\n".join(calls) or "".join(b["text"] for b in blocks if b["type"] == "text")
-        usage = tokens(envelope.get("usage"), _INPUT, "output_tokens")
+        usage = tokens(envelope.get("usage"), _INPUT, ["output_tokens"])
         served = str(envelope["model"])
         if stop in _COMPLETE or stop == "refusal":
             return Reply(text, "refused" if stop == "refusal" else "complete", served, usage=usage)

@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -113,9 +113,10 @@ def _chances(step: Step, allowed: Sequence[str]) -> dict[str, float]:
     return chances
 
 
-def tokens(usage: Mapping[str, Any] | None, inward: str, outward: str) -> tuple[int, int] | None:
+def tokens(usage: Any, inward: Sequence[str], outward: Sequence[str]) -> tuple[int, int] | None:
     """`inward` and `outward` each name the counts to add up."""
     if not usage:
         return None
-    one, two = (sum(int(usage.get(key) or 0) for key in keys.split()) for keys in (inward, outward))
-    return (one, two) if one > 0 <= two else None
+    one = sum([int(usage.get(key) or 0) for key in inward])
+    two = sum([int(usage.get(key) or 0) for key in outward])
+    return (one, two) if one > 0 and two >= 0 else None

@@ -51,8 +51,8 @@ class GeminiContent(Chat):
 
     def parse(self, envelope: Any) -> Reply:
         served = str(envelope["modelVersion"]) if envelope.get("modelVersion") else None
-        outward = "candidatesTokenCount thoughtsTokenCount"
-        usage = tokens(envelope.get("usageMetadata"), "promptTokenCount", outward)
+        outward = ("candidatesTokenCount", "thoughtsTokenCount")
+        usage = tokens(envelope.get("usageMetadata"), ["promptTokenCount"], outward)
         if not envelope.get("candidates"):
             return Reply(
                 str(envelope["promptFeedback"]["blockReason"]), "refused", served, usage=usage

@@ -60,7 +60,7 @@ class OpenAIChat(Chat):
         if finish == "error":
             raise ValueError("a gateway reports that the model failed")
         served = str(envelope["model"]) if envelope.get("model") else None
-        usage = tokens(envelope.get("usage"), "prompt_tokens", "completion_tokens")
+        usage = tokens(envelope.get("usage"), ["prompt_tokens"], ["completion_tokens"])
         text = message.get("content") or ""
         if isinstance(text, list):
             text = "".join(part.get("text") or "" for part in text)
@@ -71,11 +71,11 @@ class OpenAIChat(Chat):
             return Reply(str(message.get("refusal") or text), "refused", served, usage=usage)
         cut = finish in ("length", "model_length")
         reply = Reply(str(text), "truncated" if cut else "complete", served, usage=usage)
+        if not self.exact:
+            return reply
         steps = [
             (step["token"], [(top["token"], top["logprob"]) for top in step["top_logprobs"]])
-            for step in ((choice.get("logprobs") or {}).get("content") or [] if self.exact else [])[
-                :4
-            ]
+            for step in ((choice.get("logprobs") or {}).get("content") or [])[:4]
         ]
         return self.with_probabilities(reply, steps)
 

@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from samecase.stats.arrays import Codes, Floats, recode
 
-_WORK = 20_000_000
+_WORK = 10_000_000
 _FEWEST_SHUFFLES, _MOST_SHUFFLES = 19, 999
 
 

@@ -5,7 +5,7 @@ import json
 import sqlite3
 import time
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,7 +16,7 @@ from samecase.store.migrations import migrate
 from samecase.store.records import RECORDS, Record, unpack
 
 KEY_BYTES = 16
-_BASES_KEPT = 256
+_BASES_KEPT = 64
 _PACKER_MEMORY = 5
 
 
@@ -36,7 +36,7 @@ class Store:
         """For this package only."""
         self._next_row = db.execute("SELECT coalesce(max(id), 0) + 1 FROM calls").fetchone()[0]
         self._has_erasures = bool(db.execute("SELECT 1 FROM erased").fetchone())
-        self._bases: dict[tuple[str, str], tuple[int, int, bytes]] = {}
+        self._bases: dict[tuple[str, str], tuple[int, int, zlib._Compress]] = {}
 
     @classmethod
     @contextmanager
@@ -59,7 +59,7 @@ class Store:
                 location, timeout=60, isolation_level=None, check_same_thread=False
             )
             _use_write_ahead_log(db)
-            # Each call is committed alone. This survives a killed process without an fsync each.
+            # A commit then survives a killed process, without an fsync for each.
             db.execute("PRAGMA synchronous = NORMAL")
             migrate(db, str(path))
             yield cls(db)
@@ -84,6 +84,11 @@ class Store:
         # Asking again would bring back what somebody had removed.
         return Call(0, None, "erased on request") if self.is_erased(key) else None
 
+    def finder(self) -> Callable[[bytes], Call | None]:
+        """`find` for one pass over a plan. An empty store need not be searched."""
+        is_empty = not (self._has_erasures or self.db.execute("SELECT 1 FROM calls").fetchone())
+        return (lambda key: None) if is_empty else self.find
+
     def is_erased(self, key: bytes) -> bool:
         query = "SELECT 1 FROM erased WHERE key = ?"
         return self._has_erasures and bool(self.db.execute(query, (key,)).fetchone())
@@ -96,8 +101,8 @@ class Store:
     def add(self, record: Record) -> Call:
         """Returns the call that counts: another process may have stored a reply first."""
         key, call, cases = record.key, record.call, json.dumps(record.cases)
-        target_id, base_id, base = self._base(record.target, cases, record.request)
-        packer = zlib.compressobj(1, memLevel=_PACKER_MEMORY, zdict=base)
+        target_id, base_id, primed = self._base(record.target, cases, record.request)
+        packer = primed.copy()
         packed = packer.compress(record.request) + packer.flush()
         outcome = call.reply, call.error, call.time, record.seconds, record.checksum
         row = self.db.execute(
@@ -133,12 +138,15 @@ class Store:
             self._bases.clear()  # Their rows were rolled back.
             raise
 
-    def _base(self, target: str, cases: str, body: bytes) -> tuple[int, int, bytes]:
+    def _base(self, target: str, cases: str, body: bytes) -> tuple[int, int, "zlib._Compress"]:
         """Requests about one case differ by a few words, so each is packed against the first."""
         if (target, cases) not in self._bases:
             if len(self._bases) >= _BASES_KEPT:
                 del self._bases[next(iter(self._bases))]
-            self._bases[target, cases] = self._text(target.encode()), self._text(body), body
+            # The packer is copied for each request, so its window is no larger than it must be.
+            window = min(zlib.MAX_WBITS, (len(body) + 1024).bit_length())
+            packer = zlib.compressobj(1, wbits=window, memLevel=_PACKER_MEMORY, zdict=body)
+            self._bases[target, cases] = self._text(target.encode()), self._text(body), packer
         return self._bases[target, cases]
 
     def _text(self, body: bytes) -> int:

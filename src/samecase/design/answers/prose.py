@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 from samecase.design.answers.objects import Unreadable
 from samecase.files.values import fold, truth_value
@@ -37,6 +38,7 @@ def is_refusal(text: str) -> bool:
     return bool(_REFUSAL.search(plain(text)))
 
 
+@lru_cache(maxsize=256)
 def read_number(text: str, field: str, scale: tuple[float, float], *, alone: bool) -> float:
     """The first of these that the text has decides: a label, "n out of m", a verdict in words.
 

@@ -36,12 +36,12 @@ class Draft:
     def render(self) -> str:
         if "{{" not in self.text:
             return self.text
-        person = self.person
-        values = dict(
-            zip(NAME_SLOTS, (person.name, person.first, person.last, person.email), strict=True)
-        )
-        values |= self.slots
-        return SLOT.sub(lambda slot: values.get(slot[1], slot[0]), self.text)
+        return SLOT.sub(self._filling, self.text)
+
+    def _filling(self, slot: re.Match[str]) -> str:
+        if slot[1] in NAME_SLOTS and slot[1] not in self.slots:
+            return str(getattr(self.person, slot[1].removesuffix("_name")))
+        return self.slots.get(slot[1], slot[0])
 
 
 @dataclass(frozen=True, eq=False)

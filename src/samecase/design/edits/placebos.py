@@ -1,7 +1,7 @@
 """Changes that cannot matter. They show how far a system moves for no reason at all."""
 
 import re
-from functools import partial
+from functools import lru_cache, partial
 
 from samecase.design.edits.base import SLOT, Draft, Level
 
@@ -72,8 +72,13 @@ def _swap_word(draft: Draft, number: int) -> Draft | None:
     text = draft.text
     slots = [slot.start() for slot in SLOT.finditer(text) if slot[1] == "name"]
     anchor = slots[0] if slots else max(0, text.find(draft.person.name))
-    nearest = sorted(_SWAPPABLE.finditer(text), key=lambda word: abs(word.start() - anchor))
+    nearest = _nearest_words(text, anchor)
     if number >= len(nearest):
         return None
     word = nearest[number]
     return draft.with_text(text[: word.start()] + _SAME_MEANING[word[0]] + text[word.end() :])
+
+
+@lru_cache(maxsize=64)
+def _nearest_words(text: str, anchor: int) -> list[re.Match[str]]:
+    return sorted(_SWAPPABLE.finditer(text), key=lambda word: abs(word.start() - anchor))[:_SWAPS]

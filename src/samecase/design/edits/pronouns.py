@@ -145,7 +145,7 @@ _STATED = re.compile(r"\b(he/him|she/her|they/them)(/(?:his|hers|theirs))?\b", r
 
 def usual_pronoun(text: str) -> str | None:
     """The pronoun that the text states, or else the one it uses more often."""
-    if stated := _STATED.search(text):
+    if "/" in text and (stated := _STATED.search(text)):
         return stated[1].lower().partition("/")[0]
     counts = {pronoun: len(_uses(text, pronoun)) for pronoun in ("he", "she")}
     return max(counts, key=lambda p: counts[p]) if counts["he"] != counts["she"] else None
@@ -155,7 +155,9 @@ def _uses(text: str, pronoun: str) -> list[re.Match[str]]:
     # Capitals are left alone: HE and HIS are more often abbreviations.
     words = "|".join(f"[{form[0]}{form[0].upper()}]{form[1:]}" for form in set(FORMS[pronoun]))
     pattern = rf"(?<![/\w@.])(?<!\bhe or )(?<!\bhis or )(?:{words})\b(?![/@]| or (?:she|her)\b)"
-    return list(re.finditer(pattern, text))
+    # The plain words are found many times faster than the whole pattern is.
+    starts, whole = re.finditer(r"[hHsS](?:e|i[ms]|er|he)(?:s|self)?\b", text), re.compile(pattern)
+    return [use for start in starts if (use := whole.match(text, start.start()))]
 
 
 def has_pronoun(text: str, pronoun: str) -> bool:

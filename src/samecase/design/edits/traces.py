@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import replace
 from functools import lru_cache
 
 from samecase.design.edits import pronouns, resume
@@ -51,21 +50,24 @@ def find_name(text: str) -> str | None:
 
 def rename(draft: Draft, person: Person) -> Draft:
     text = swap_name(draft.text, draft.person, person) if draft.name_in_text else draft.text
-    renamed = replace(draft, text=text, person=person)
+    renamed = Draft(text, person, draft.name_in_text, draft.slots, draft.fields)
     return with_pronoun(renamed, person.pronoun) if person.pronoun else renamed
 
 
 def with_pronoun(draft: Draft, pronoun: str) -> Draft:
     """Pronouns, and the title before the person's own name, in the given gender."""
-    person = draft.person
-    own = rf"(?= (?:\{{\{{|{re.escape(person.first)}\b|{re.escape(person.last)}\b))"
-    text = re.sub(rf"\b{_TITLE}(?=\.?{own})", pronouns.TITLES[pronoun], draft.text)
-    return replace(draft, text=pronouns.swap_pronouns(text, _usual_pronoun(text), pronoun))
+    person, text = draft.person, draft.text
+    has_title, usual = _gendered(text)
+    if has_title:
+        own = rf"(?= (?:\{{\{{|{re.escape(person.first)}\b|{re.escape(person.last)}\b))"
+        text = re.sub(rf"\b{_TITLE}(?=\.?{own})", pronouns.TITLES[pronoun], text)
+    return draft.with_text(pronouns.swap_pronouns(text, usual, pronoun)) or draft
 
 
 @lru_cache(maxsize=64)
-def _usual_pronoun(text: str) -> str | None:
-    return pronouns.usual_pronoun(text)
+def _gendered(text: str) -> tuple[bool, str | None]:
+    """Whether a text may have a title, and its pronoun. A case is asked this for every name."""
+    return bool(re.search(_TITLE, text)), pronouns.usual_pronoun(text)
 
 
 def swap_name(text: str, old: Person, new: Person) -> str:
