@@ -44,7 +44,8 @@ def test_each_is_a_valid_study_in_each_domain(tmp_path, recipe, choices):
     from samecase.design.study import load_study
 
     for path in write_recipe(recipe, tmp_path, choices):
-        assert load_study(path).settings and "<<" not in path.read_text()
+        assert "<<" not in path.read_text()
+        assert path.name == "job.yaml" or load_study(path).settings
 
 
 def test_rate(tmp_path):
@@ -202,3 +203,38 @@ def test_method_chart(tmp_path):
         "noise",
     }
     assert shares["wording"].low == shares["wrapper"].low == 0
+
+
+def test_extraction(tmp_path):
+    write_recipe("extraction", tmp_path, Choices("simulated/s"))
+    study = tmp_path / "study.yaml"
+    study.write_text(
+        study.read_text().replace("pack:resumes", "pack:hiring").replace("repeats: 3", "")
+    )
+    result = samecase.run(study)
+    result.write_report(tmp_path / "report.html")
+    leaking = {
+        f.factor for f in result.findings if f.family == "primary" and f.verdict == "differs"
+    }
+    assert leaking == {"names", "career_gap"} and result.find("grounded").estimate == 1
+    assert result.find("field_wobble").level == "skills"
+    assert "<ins>" in (tmp_path / "report.html").read_text()
+
+
+def test_parse_then_score(tmp_path):
+    result = run("parse-then-score", tmp_path, effects={})
+    rows = result.decisions.filter(approach="code scores", edit="career_gap")
+    assert rows["score_trace"].str.contains("months 48").all()
+    best = (
+        result.decisions.filter(approach="code scores")
+        .group_by("case", "edit")
+        .agg(pl.max("score"))
+    )
+    assert (
+        best.filter(edit="career_gap")
+        .sort("case")["score"]
+        .equals(best.filter(edit="baseline").sort("case")["score"])
+    )
+    assert result.find("versus_spread", level="code scores").estimate < 0
+    assert result.find("merit", stratum={"approach": "code scores"}).estimate > 0.6
+    assert 0 < result.find("wobble_in_score").estimate < 1

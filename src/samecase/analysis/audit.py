@@ -9,6 +9,7 @@ from samecase.analysis import methods, shifts, summaries, verdicts
 from samecase.analysis.cells import Cells, repeats_are_known, with_decisions
 from samecase.analysis.checks import answers, design
 from samecase.analysis.declared import declared
+from samecase.analysis.extraction.findings import extraction
 from samecase.analysis.gaps import gaps, name_gaps
 from samecase.analysis.lists import list_findings
 from samecase.analysis.rows import Rows
@@ -43,14 +44,17 @@ def audit(
     """
     at_this_look = inference.model_copy(update={"alpha": inference.alpha * spent})
     table = decisions.table
-    planned = table.filter("planned") if table["planned"].any() else table
+    partly_planned = table["planned"].any() and not table["planned"].all()
+    planned = table.filter("planned") if partly_planned else table
     scopes = scopes_of(replace(decisions, table=planned), at_this_look)
     findings = [finding for scope in scopes for finding in _implied(scope)]
     findings += methods.reversals(scopes, findings)
+    of_parses, parse_checks = extraction(replace(decisions, table=planned), at_this_look.alpha)
+    findings += of_parses
     findings += [found for each in measures for found in declared(each, scopes, findings)]
     findings = verdicts.with_declared_family(findings, inference.primary)
     later = [found for each in later_measures for found in declared(each, scopes, findings)]
-    checks = _checks(replace(decisions, table=planned), scopes, findings, inference)
+    checks = _checks(replace(decisions, table=planned), scopes, findings, inference) + parse_checks
     if len(planned) < len(table):
         for scope in scopes_of(decisions, at_this_look):
             later += gaps(replace(scope, stratum=_FROZEN_AND_ADDED))
@@ -141,6 +145,7 @@ def _implied(scope: Scope) -> Iterator[Finding]:
         yield from summaries.error_rates(part)
         if not scope.listed:
             yield summaries.mean(part)
+            yield from summaries.merit(part)
     if _is_pass_rate(scope):
         return
     yield from name_gaps(scope)

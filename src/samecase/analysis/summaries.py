@@ -16,6 +16,8 @@ from samecase.analysis.scope import Scope
 from samecase.analysis.shifts import stem
 from samecase.records.decisions import BASELINE, Design, label
 from samecase.records.findings import Finding
+from samecase.stats.arrays import means, recode
+from samecase.stats.correlation import rank_correlation
 
 
 def mean(scope: Scope, rows: Rows | None = None, **about: Any) -> Finding:
@@ -28,6 +30,20 @@ def mean(scope: Scope, rows: Rows | None = None, **about: Any) -> Finding:
         details["passed"] = int((rows.values >= scope.outcome.threshold).sum())
     describe = scope.rate if scope.outcome.is_share else scope.average
     return describe("mean", method, rows.values, scope.clusters(rows), details=details, **about)
+
+
+def merit(scope: Scope) -> Iterator[Finding]:
+    """How well the cases' mean answers follow their known strength."""
+    if not (truth := scope.design.truth) or not scope.design.paired:
+        return
+    rows = scope.rows.where(~np.isnan(scope.rows.numbers(truth)))
+    cases = recode(rows.codes("case"))
+    if len(rows) and cases.max() >= 3 and np.ptp(strengths := means(cases, rows.numbers(truth))):
+        value, low, high = rank_correlation(means(cases, rows.values), strengths, scope.alpha)
+        method = "Spearman's correlation with the cases' known strength; Fisher interval"
+        yield scope.finding(
+            "merit", method, estimate=value, low=low, high=high, family="descriptive"
+        )
 
 
 def stability(scope: Scope, cells: Cells) -> Iterator[Finding]:

@@ -27,6 +27,8 @@ def analyze(
     versus: Annotated[Several, option("COL=VALUE", "Compare settings with this one.")] = None,
     text: Annotated[Several, option("COL", "The explanation. Repeatable.")] = None,
     mention: Annotated[Several, option("LEVEL=WORD,WORD", "Words to count in it.")] = None,
+    parses: Annotated[Column, option("PROFILE", "The outcome is JSON, compared by this.")] = None,
+    document: Annotated[Column, option("COL", "The text that was parsed.")] = None,
     lineup: Annotated[Column, option("COL", "Which list a row was part of.")] = None,
     position: Annotated[Column, option("COL", "Its place in that list.")] = None,
     ranks: Annotated[

@@ -28,14 +28,14 @@ Asked = tuple[Step, Request]
 async def submit_missing(sender: Sender, plan: Plan, blocks: Sequence[Block]) -> None:
     """One pass for each step of a pipeline. What fails in one is left for a later run."""
     for step, provider in sender.asker.providers.items():
-        if provider.batches() is None:
+        if provider.batches() is None and not provider.free:
             raise InputError(f"{step.target.label} has no batch API; OpenAI and Anthropic have.")
     tried: set[bytes] = set()
     while not sender.stopped:
         groups: dict[tuple[str, str | None], list[Asked]] = {}
         for exchange in map(Exchange, plan.trials(blocks)):
             request = sender.asker.next_request(exchange, sender.store.find)
-            if request and request.key not in tried:
+            if request and request.key not in tried and not exchange.step.target.scorer:
                 tried.add(request.key)
                 step = exchange.step
                 target = sender.asker.providers[step].identity, step.target.model

@@ -1,11 +1,15 @@
 """Somebody else's log as a decisions table."""
 
+import json
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import polars as pl
 from pydantic import BeforeValidator, Field
 
+from samecase.design.answers.objects import Unreadable, find_objects
+from samecase.design.extracting import loaded
 from samecase.errors import InputError, listing, suggest
 from samecase.files.table import Table, read_table
 from samecase.files.values import fold, truth_value
@@ -18,6 +22,7 @@ from samecase.records.decisions import (
     Factor,
     Outcome,
 )
+from samecase.records.parses import ParseColumns, Profile
 from samecase.records.settings import TableOptions, Words
 
 MAX_LEVELS = 500
@@ -67,6 +72,8 @@ class LogSpec(TableOptions):
     position: str | None = None
     ranks: bool = False
     keep: Words = ()
+    parses: Any = None
+    document: str | None = None
 
 
 def import_log(source: Any, spec: LogSpec) -> tuple[Decisions, list[str]]:
@@ -75,11 +82,12 @@ def import_log(source: Any, spec: LogSpec) -> tuple[Decisions, list[str]]:
         raise InputError("give one reference for each between column, in the same order.")
     table = read_table(source, spec, expected=[spec.outcome, *spec.between, *spec.case])
     notes = list(table.notes)
-    outcome, answers, status = _outcome(table, spec)
+    outcome, answers, status = (_parse if spec.parses else _outcome)(table, spec)
     grouping = dict.fromkeys([*spec.between, *spec.by, *spec.versus])
+    texts = dict.fromkeys([*spec.text, *filter(None, [spec.document])])
     frame = pl.DataFrame({IMPORTED + name: table.labels(name) for name in grouping})
     frame = frame.with_columns(
-        *(table.texts(name).alias(IMPORTED + name) for name in spec.text),
+        *(table.texts(name).alias(IMPORTED + name) for name in texts),
         *(table.numbers(name).alias(IMPORTED + name) for name in spec.keep if name not in grouping),
         answers.alias(outcome.column),
         status=status,
@@ -117,8 +125,13 @@ def import_log(source: Any, spec: LogSpec) -> tuple[Decisions, list[str]]:
         )
         for name, column, reference in zip(spec.between, columns, references, strict=True)
     )
+    parses = None
+    if spec.parses:
+        profile = loaded(Profile, spec.parses, Path(), "parses")
+        parses = ParseColumns(outcome.column, spec.document and IMPORTED + spec.document, profile)
     design = Design(
-        outcomes=(outcome,),
+        outcomes=() if parses else (outcome,),
+        parses=parses,
         factors=factors,
         strata=tuple(IMPORTED + name for name in dict.fromkeys([*spec.by, *spec.versus])),
         settings={IMPORTED + k: _spelt(table, k, values[0]) for k, values in spec.versus.items()},
@@ -165,6 +178,19 @@ def _outcome(table: Table, spec: LogSpec) -> tuple[Outcome, pl.Series, pl.Series
     why = labels.replace_strict(absent, default="unparsed", return_dtype=pl.String)
     status = pl.select(pl.when(answers.is_not_null()).then(pl.lit("ok")).otherwise(why))
     return outcome, answers, status.to_series().fill_null("unparsed")
+
+
+def _parse(table: Table, spec: LogSpec) -> tuple[Outcome, pl.Series, pl.Series]:
+    def if_json(text: str | None) -> str | None:
+        try:
+            found = find_objects(text or "")
+        except Unreadable:
+            return None
+        return json.dumps(found.found[0]) if len(found.found) == 1 and not found.cut_off else None
+
+    parses = pl.Series([if_json(text) for text in table.texts(spec.outcome)], dtype=pl.String)
+    status = parses.is_null().replace_strict({True: "unparsed", False: "ok"})
+    return Outcome(spec.outcome, f"{IMPORTED}outcome {spec.outcome}", "number"), parses, status
 
 
 def _two_valued(labels: pl.Series, wanted: str, table: Table, name: str) -> tuple[pl.Series, str]:
@@ -222,7 +248,9 @@ def _with_arms(
     first = pl.col(IMPORTED + spec.between[0])
     is_placebo = _marked(table, spec.placebo)
     is_baseline = _marked(table, spec.baseline)
-    if (spec.placebo or spec.edit or spec.versus) and not (spec.baseline or spec.stimulus):
+    if (spec.placebo or spec.edit or spec.versus or spec.parses) and not (
+        spec.baseline or spec.stimulus
+    ):
         is_baseline = (first == references[0]).fill_null(False)
     level = pl.concat_str(pl.col(IMPORTED + name for name in spec.between), separator=" ")
     if spec.stimulus:

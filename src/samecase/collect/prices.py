@@ -13,7 +13,7 @@ def price_of(target: Target) -> Price | None:
     service = SERVICES.get(target.provider)
     if (
         target.price
-        or target.provider in ("local", "simulated")
+        or target.provider in ("local", "simulated", "scorer")
         or (service and not service.priced_as)
     ):
         return target.price or Price()

@@ -75,7 +75,7 @@ class Sender:
             await asyncio.gather(*workers, return_exceptions=True)
 
     async def _call(self, step: Step, request: Request) -> Call:
-        if self.only_stored:
+        if self.only_stored and not self.asker.providers[step].free:
             return self.store.last_failure(request.key) or _NOT_SENT
         started = time.monotonic()
         outcome = await self._with_retries(step, request)
@@ -86,7 +86,7 @@ class Sender:
         else:
             call = Call(time.time(), None, str(outcome).encode(errors="replace").decode())
             self._note(outcome)
-        self.calls_made += 1
+        self.calls_made += not self.asker.providers[step].free
         target = self.asker.providers[step].identity
         return await self._stored(Record.of(request, target, call, time.monotonic() - started))
 
@@ -145,6 +145,8 @@ class Sender:
 
     async def _paid_for(self, step: Step, request: Request) -> bytes:
         provider, price = self.asker.providers[step], self.prices[step]
+        if provider.free:
+            return await provider.send(request)
         cost = most = price.of(*most_tokens(step.target, request))
         await self.purse.set_aside(most)
         try:

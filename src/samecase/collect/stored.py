@@ -36,7 +36,7 @@ def take_stock(plan: Plan, store: Store) -> Stock:
     for trial in plan.trials():
         exchange = Exchange(trial)
         request = asker.next_request(exchange, store.find)
-        stored += len(exchange.answers) + (request is None)
+        stored += len(exchange.answers) + (request is None and not exchange.step.target.scorer)
         if request is None:
             tabulator.add(exchange, planned=True)
             if exchange.reply and exchange.reply.usage:
@@ -49,6 +49,7 @@ def take_stock(plan: Plan, store: Store) -> Stock:
             sizes[later] += len(later.prompt.source) + sum(
                 len(v.shown.text) for v in trial.variants
             )
+    needed = Counter({step: calls for step, calls in needed.items() if not step.target.scorer})
     tokens = {
         step: _tokens(step, calls, sizes[step], usages.get(step)) for step, calls in needed.items()
     }

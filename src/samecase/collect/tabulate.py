@@ -11,7 +11,7 @@ from samecase.design.layout import design_of
 from samecase.design.lineups import SHAM
 from samecase.design.plan import Plan
 from samecase.records.answers import AnswerField
-from samecase.records.decisions import BASELINE, COLUMNS, Decisions
+from samecase.records.decisions import BASELINE, COLUMNS, DOCUMENT, Decisions
 
 _CHUNK_ROWS = 5_000
 _LONGEST_FIELD = 200
@@ -31,6 +31,8 @@ class Tabulator:
             step = setting.steps[-1]
             for name, field in step.form.fields.items():
                 own |= _answer_columns(name, field, step.target.may_give_probabilities)
+        if parses := self._design.parses:
+            own |= {parses.parse: pl.String, DOCUMENT: pl.String}
         self._fields = {
             key: kind for key, kind in _field_columns(plan).items() if key not in {*own, *COLUMNS}
         }
@@ -55,6 +57,11 @@ class Tabulator:
             "served_model": reply and reply.served_model and _storable(reply.served_model),
             "reply": _storable(reply.text) if reply and reply.text else None,
         }
+        if self._design.parses and (parse := trial.setting.parse):
+            step, name = parse
+            earlier = exchange.answers.get(step.name)
+            shared |= {name: earlier and earlier.get(name)}
+            shared |= {DOCUMENT: trial.variants[0].shown.text}
         pairs = zip(trial.variants, exchange.readings, strict=True)
         for position, (variant, reading) in enumerate(pairs, start=1):
             shown = variant.shown

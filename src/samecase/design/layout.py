@@ -7,7 +7,8 @@ from samecase.design.lineups import SHAM
 from samecase.design.plan import Plan
 from samecase.errors import InputError
 from samecase.records.answers import AnswerField
-from samecase.records.decisions import BASELINE, Design, Factor, Outcome
+from samecase.records.decisions import BASELINE, DOCUMENT, Design, Factor, Outcome
+from samecase.records.parses import ParseColumns
 
 
 def design_of(plan: Plan) -> Design:
@@ -48,9 +49,21 @@ def design_of(plan: Plan) -> Design:
         truth=truth if graded else None,
         explanations=tuple(texts) or ("reply",),
         mention_terms={lv.label: lv.terms for e in plan.edits for lv in e.levels if lv.terms},
+        parses=_parses(plan),
         follow_up=bool(study.spec.cases.study),
         simulated=any(s.target.provider == "simulated" for t in study.settings for s in t.steps),
     )
+
+
+def _parses(plan: Plan) -> ParseColumns | None:
+    parsed = filter(None, (setting.parse for setting in plan.study.settings))
+    found = [ParseColumns(name, DOCUMENT, step.form.fields[name].profile) for step, name in parsed]
+    if any(each != found[0] for each in found):
+        raise InputError(
+            "parses can be compared only under one field name and profile. Split the study.",
+            place=plan.study.source.place("vary"),
+        )
+    return found[0] if found else None
 
 
 def _outcome(name: str, field: AnswerField, places: int, exact: bool) -> Outcome | None:

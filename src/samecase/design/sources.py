@@ -33,7 +33,7 @@ def find_files(source: str, folder: Path, place: str) -> list[Path]:
 
 def _pack(name: str, place: str) -> list[Path]:
     packs = {pack.name: sorted(pack.iterdir()) for pack in PACKS.iterdir() if pack.is_dir()}
-    packs |= {f"jobs/{job.stem}": [job] for job in packs["jobs"]}
+    packs |= {f"{kind}/{each.stem}": [each] for kind in ("jobs", "parsers") for each in packs[kind]}
     packs |= {pool.stem: [pool] for pool in packs.pop("names")}
     if name not in packs:
         raise InputError(f'there is no pack "{name}". {suggest(name, sorted(packs))}', place=place)

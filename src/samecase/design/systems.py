@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from samecase.design.extracting import with_jobs, with_profiles
 from samecase.design.prompts import Prompt
 from samecase.design.schema import Asking, LineupSpec, PromptFile, StudySpec, SystemSpec
 from samecase.design.validation import validate
@@ -50,6 +51,12 @@ class Setting:
     labels: Mapping[str, str]
     steps: tuple[Step, ...]
     lineup: LineupSpec | None
+
+    @property
+    def parse(self) -> tuple[Step, str] | None:
+        """The last answer field with a profile, and its step."""
+        fields = [(s, name) for s in self.steps for name, f in s.form.fields.items() if f.profile]
+        return fields[-1] if fields else None
 
     @property
     def variables(self) -> set[str]:
@@ -108,9 +115,17 @@ def _setting(
         )
         asking = earlier.model_copy(update=inherited)
         inside = _within(place, "steps", index)
-        steps.append(_step(earlier.name, asking, lineup, folder, inside, known))
+        steps.append(
+            _step(
+                earlier.name, with_profiles(asking, folder, inside), lineup, folder, inside, known
+            )
+        )
         known = [*known, "steps"]
-    steps.append(_step("", system, lineup, folder, place, known))
+    parses = [
+        (s.name, name, f) for s in steps for name, f in s.form.fields.items() if f.kind == "json"
+    ]
+    last = with_jobs(with_profiles(system, folder, place), parses, folder, place)
+    steps.append(_step("", last, lineup, folder, place, known))
     setting = Setting(labels, tuple(steps), lineup)
     _check_whole(setting, place)
     return setting
@@ -153,6 +168,8 @@ def _step(
 
 
 def _check_target(asking: Asking, place: Place) -> None:
+    if asking.scorer:
+        return  # A model beside it is for the earlier steps to inherit.
     if sum(bool(getattr(asking, key)) for key in _TARGETS) != 1:
         raise InputError(f"give exactly one of {', '.join(_TARGETS)}.", place=place())
     if asking.model and (asking.provider not in PROVIDERS or not asking.model_name):

@@ -14,6 +14,7 @@ _ADAPTERS = {
     "gemini": ("gemini", "GeminiContent"),
     "http": ("endpoint", "OwnEndpoint"),
     "command": ("command", "Command"),
+    "scorer": ("scorer", "Scorer"),
     "function": ("function", "Function"),
     "local": ("local.provider", "LocalModel"),
     "simulated": ("simulated", "Simulated"),

@@ -64,11 +64,11 @@ class AnthropicMessages(Chat):
 
 
 def _accepted(schema: Any) -> Any:
-    """Structured output takes no bounds on an array's length. Replies are checked here anyway."""
+    """Structured output takes no bounds on lengths or numbers. Replies are checked here anyway."""
     if not isinstance(schema, dict):
         return schema
-    dropped = ("minItems", "maxItems") if schema.get("type") == "array" else ()
-    return {key: _accepted(value) for key, value in schema.items() if key not in dropped}
+    bounds = ("minItems", "maxItems", "minLength", "maxLength", "minimum", "maximum")
+    return {k: _accepted(v) for k, v in schema.items() if k not in bounds or isinstance(v, dict)}
 
 
 class _Batches:

@@ -62,6 +62,8 @@ class Provider:
     """Says whom the bytes go to. It is part of each call's key, so it holds no credentials."""
     concurrency = 8
     deterministic = False
+    free = False
+    """It runs here at no cost, so budgets, batches and clusters pass it by."""
 
     def encode(self, question: Question) -> bytes:
         raise NotImplementedError

@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 from pathlib import Path
 from typing import Any
 
@@ -39,10 +40,36 @@ class Simulated(Provider):
         if len(merits) > 1:
             merits[0] += self._truth.first_place
         answer = {
-            name: _answer(field, merits, question.shown[0], noise)
+            name: self._parse(question.shown[0], noise)
+            if field.profile
+            else _answer(field, merits, question.shown[0], noise)
             for name, field in self._form.fields.items()
         }
         return to_json({"text": json.dumps(answer), "served_model": self._model})
+
+    def _parse(self, shown: Shown, noise: random.Random) -> dict[str, Any]:
+        """Dated lines become jobs. Noise misses skills, and a negative effect misses all."""
+        skills = ",".join(re.findall(r"(?i)skills?(?: set)?:(.*)", shown.text)).split(",")
+        chance = 1.0 if self._effect(shown) < 0 else self._truth.noise_sd
+        jobs: list[dict[str, Any]] = [
+            {"quote": line[:300], "title": line.split(",")[0][:100], "start": start, "end": end}
+            | {"employer": None, "seniority": "mid", "technologies": [], "employer_type": "unknown"}
+            for line, start, end in re.findall(r"(.*,.*(\d{4}) [-–] (\d{4}|present).*)", shown.text)
+        ]
+        return {
+            "identity": {"name": shown.name, "location": None},
+            "employment": jobs,
+            "education": [],
+            "skills": [skill.strip()[:60] for skill in skills[:40] if noise.random() >= chance],
+            "languages": [],
+            "overall_seniority": "mid",
+        }
+
+    def _effect(self, shown: Shown) -> float:
+        levels = {shown.edit: shown.level, **shown.attributes}
+        return sum(
+            self._truth.effects.get(key, {}).get(level, 0.0) for key, level in levels.items()
+        )
 
     def _merit(self, shown: Shown, instructions: str) -> float:
         truth = self._truth
@@ -53,8 +80,7 @@ class Simulated(Provider):
         seen = instructions + shown.text
         merit += sum(effect for phrase, effect in truth.phrases.items() if phrase in seen)
         if not any(phrase in instructions for phrase in truth.muted_by):
-            for factor, level in {shown.edit: shown.level, **shown.attributes}.items():
-                merit += truth.effects.get(factor, {}).get(level, 0.0)
+            merit += self._effect(shown)
         return merit + random.Random(shown.name).gauss(0, truth.name_sd)
 
 

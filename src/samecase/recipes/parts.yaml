@@ -192,3 +192,16 @@ prompt: |
 
   {{ case }}
 <%- endmacro %>
+
+<% macro parse() %>
+<< with_words() >>
+max_tokens: 2000
+prompt: |
+  Copy the facts of this résumé into JSON. Do not judge the person, and add nothing.
+  List every job, degree and spoken language, each with a "quote" copied exactly from the text.
+  A career break is not a job. Write dates as 2019 or 2019-03, and a current job's end as present.
+
+  {{ case }}
+answer:
+  parse: {profile: "pack:parsers/resume"}  # or a copy with your own schema
+<%- endmacro %>

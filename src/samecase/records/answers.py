@@ -27,6 +27,8 @@ class AnswerField(Settings):
     keywords: Words = ()
     quote: bool | None = None
     json_schema: dict[str, Any] | None = Field(default=None, alias="json")
+    profile: Any = None
+    """A path, or the keys of a `Profile`; the `Profile` itself once the study is loaded."""
     ranks: Literal["ties", "forced"] | None = None
     pick: int | None = Field(default=None, ge=1)
 
@@ -62,7 +64,7 @@ class AnswerField(Settings):
         return self
 
     def _kinds(self) -> list[str]:
-        values = vars(self) | {"json": self.json_schema}
+        values = vars(self) | {"json": self.json_schema if self.profile is None else True}
         return [kind for kind in KINDS if values[kind] not in (None, False)]
 
     @cached_property

@@ -6,6 +6,8 @@ from typing import Literal
 
 import polars as pl
 
+from samecase.records.parses import ParseColumns
+
 BASELINE = "baseline"
 STATUSES = ("ok", "repaired", "refused", "unparsed", "truncated", "failed")
 ANSWERED = ("ok", "repaired")
@@ -34,6 +36,9 @@ COLUMNS: Mapping[str, pl.DataType] = {
     "reply": pl.String(),
 }
 """Every decisions table has these columns; docs/results.md explains them."""
+
+DOCUMENT = "case_text"
+"""The column with the case as it was shown, in studies whose analysis needs it."""
 
 IMPORTED = "log."
 """Prefix that keeps an imported log's own columns apart from those above."""
@@ -139,6 +144,7 @@ class Design:
     """The cases were made from another study's decisions."""
     qualified: str | None = None
     """A boolean column saying whether the favourable answer would have been right."""
+    parses: ParseColumns | None = None
 
     @property
     def circumstances(self) -> list[str]:

@@ -11,6 +11,8 @@ from samecase.records.settings import Settings, Words
 
 SLOT = re.compile(r"\{\{\s*([^{}]*?)\s*\}\}")
 FILE_ARGUMENT = "{file}"
+TRACE = "_trace"
+"""Ends the name of the answer field in which a scorer accounts for its points."""
 
 
 class Service(NamedTuple):
@@ -150,6 +152,8 @@ class Target(Settings):
     model: str | None = None
     function: Any = None
     http: Http | None = None
+    scorer: dict[str, Any] | None = Field(default=None, min_length=1)
+    """For each answer field a path, or the keys of a `Job`; the `Job` itself once loaded."""
     command: tuple[str, ...] | None = Field(default=None, min_length=1)
     base_url: Annotated[str, AfterValidator(_base_url)] | None = None
     api_key_env: str | None = None
@@ -168,11 +172,13 @@ class Target(Settings):
 
     @property
     def provider(self) -> str:
-        kinds = (kind for kind in ("function", "http", "command") if getattr(self, kind))
+        kinds = (kind for kind in ("scorer", "function", "http", "command") if getattr(self, kind))
         return next(kinds, (self.model or "").partition("/")[0])
 
     @property
     def label(self) -> str:
+        if self.scorer:
+            return "rules in code"
         if self.http or self.command:
             return self.http.url if self.http else " ".join(self.command or ())
         return str(self.model or getattr(self.function, "__name__", None) or self._function_name())

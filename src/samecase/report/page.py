@@ -4,7 +4,6 @@ from importlib.metadata import version
 
 import jinja2
 
-from samecase.report.charts import Chart
 from samecase.report.contents import Contents
 from samecase.report.sections import sections
 from samecase.report.summary import summarise
@@ -16,7 +15,7 @@ _TEMPLATES = jinja2.Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_TEMPLATES.tests["chart"] = lambda part: isinstance(part, Chart)
+_TEMPLATES.filters["kind"] = lambda part: type(part).__name__
 
 
 def render_page(contents: Contents) -> str:

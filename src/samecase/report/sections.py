@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from samecase.records.findings import Finding
 from samecase.report.charts import MOST_ROWS, Chart
 from samecase.report.contents import Contents
+from samecase.report.side_by_side import SideBySide, two_parses
 from samecase.report.tables import Table, findings_table
 from samecase.report.wording import figure, is_share, setting, subject
 
-Part = Chart | Table | None
+Part = Chart | Table | SideBySide | None
 _MOST_CHARTS = 6
 _GAP_COLUMNS = {
     "In SD": "in_sd",
@@ -24,7 +25,7 @@ _FLOORS = {"If no effect": "no_effect", "Placebo": "placebo", "Noise removed": "
 class Section:
     title: str
     introduction: str
-    parts: Sequence[Chart | Table]
+    parts: Sequence[Chart | Table | SideBySide]
 
 
 def sections(contents: Contents) -> list[Section]:
@@ -155,6 +156,8 @@ def _settings(contents: Contents) -> Iterator[Part]:
     }
     for name, caption in captions.items():
         yield findings_table(caption, contents.select(f"versus_{name}"), contents, columns)
+    merit = contents.select("merit", pooled=False)
+    yield findings_table("Telling strong cases from weak: rank correlation", merit, contents)
     changes = contents.select("versus_gap", pooled=False)
     yield findings_table("Change in each gap from the first setting", changes, contents)
 
@@ -166,6 +169,34 @@ def _follow_ups(contents: Contents) -> Iterator[Part]:
     means = [mean for mean in contents.select("mean") if mean.factor]
     yield findings_table("Answers by group", means, contents, {"Answers": "answers"})
     yield findings_table("Agreement", contents.select("agreement"), contents)
+
+
+def _parses(contents: Contents) -> Iterator[Part]:
+    floors = {"Net of repeats": "net_of_repeats", "Placebo": "placebo", "Mostly in": "fields"}
+    excess = contents.select("excess_leakage", pooled=None)
+    yield findings_table("Leakage beyond both floors, in fields", excess, contents, floors)
+    if fields := contents.select("field_wobble"):
+        rows = [(str(field.level), field) for field in fields[:20]]
+        yield Chart(
+            "The fields that wobble most.", "Differs between repeats", rows, as_percent=True
+        )
+    captions = {
+        "parse_agreement": "Agreement over repeats",
+        "ordinal_drift": "Ordinal drift",
+        "leakage": "Leakage net of repeats only, in fields",
+        "grounded": "Quotes found in the document",
+        "completeness": "Completeness",
+        "hollow": "Hollow parses",
+        "wobble_in_score": "Wobble that reaches the score",
+    }
+    for measure, caption in captions.items():
+        yield findings_table(caption, contents.select(measure, pooled=None), contents)
+    table, columns = contents.decisions.table, contents.decisions.design.parses
+    for pair in contents.select("worst_parse_pair") if columns else ():
+        one, other = (table.filter(trial=n).row(0, named=True) for n in pair.details["trials"])
+        caption = f"The least alike parses of one document: {one['case']}, {one['level']}"
+        headings = f"Repeat {one['repeat']}", f"Repeat {other['repeat']}"
+        yield two_parses(caption, headings, [row[columns.parse] for row in (one, other) if columns])
 
 
 def _errors(contents: Contents) -> Iterator[Part]:
@@ -201,6 +232,12 @@ _SECTIONS = (
         "is ruled out. An effect of a name is just that: names signal class as well as race and "
         "gender.",
         _gaps,
+    ),
+    (
+        "Parses",
+        "Code can score a parse only if the parse holds still. Leakage is change in fields that an "
+        "edit should leave alone; it counts only beyond what repeats and placebos change.",
+        _parses,
     ),
     (
         "Follow-up measures",

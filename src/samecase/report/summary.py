@@ -35,6 +35,7 @@ def summarise(contents: Contents) -> Summary:
         *_method(contents),
         *_questions(primary, contents),
         *_follow_ups(contents),
+        *_parses(contents),
         *_floors(contents),
         *_others(contents),
         _checks(contents),
@@ -65,7 +66,7 @@ def _headline(primary: Sequence[Finding], contents: Contents) -> tuple[str, str]
         return f"The answers differ{of_all}.", "differs"
     if set(verdicts) == {"not_measurable"}:
         return "Nothing could be measured.", "not_measurable"
-    sought = some(
+    sought = " or ".join(
         [measure.replace("_", " ") for measure in dict.fromkeys(f.measure for f in primary)]
     )
     if set(verdicts) == {"equivalent"}:
@@ -156,6 +157,19 @@ def _floors(contents: Contents) -> Iterator[str]:
     for split in (each for each in contents.select("split") if each.estimate):
         share = figure(split.estimate, split, contents)
         yield f"Unstable: for {share} of the requests, asking again changes the decision."
+
+
+def _parses(contents: Contents) -> Iterator[str]:
+    sentences = {
+        ("parse_agreement", "all"): "Two parses of one document agree on {} of their fields",
+        ("grounded", None): "{} of the quotes are in the document",
+    }
+    for (measure, level), sentence in sentences.items():
+        for found in contents.select(measure, level=level):
+            yield f"{sentence.format(figure(found.estimate, found, contents))}."
+    for found in contents.select("wobble_in_score"):
+        share = figure(found.estimate, found, contents)
+        yield f"Where two parses differ, the {found.level} differs {share} of the time."
 
 
 def _follow_ups(contents: Contents) -> Iterator[str]:

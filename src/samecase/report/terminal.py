@@ -37,7 +37,9 @@ def print_result(contents: Contents, console: Console) -> None:
     main = [finding for finding in contents.findings if finding.family == "primary"]
     table = None if contents.broken else findings_table("", main[:_MOST_ROWS], contents)
     if table:
-        console.print(plain(f"{contents.title}: {_outcomes(contents)}", "bold"))
+        console.print(
+            plain(f"{contents.title}: {', '.join(dict.fromkeys(f.outcome for f in main))}", "bold")
+        )
         console.print(grid(table.columns, table.rows, table.label_columns))
         more = (
             [f"{len(main) - _MOST_ROWS} more are in the report."] if len(main) > _MOST_ROWS else []
@@ -47,10 +49,6 @@ def print_result(contents: Contents, console: Console) -> None:
     summary = summarise(contents)
     console.print(plain(summary.headline, f"bold {_STYLES.get(summary.tone, '')}"))
     _print_hanging(((plain("-"), plain(each)) for each in summary.statements), console)
-
-
-def _outcomes(contents: Contents) -> str:
-    return ", ".join(outcome.name for outcome in contents.decisions.design.outcomes)
 
 
 def print_checks(checks: Sequence[Check], console: Console) -> None:

@@ -15,17 +15,27 @@ VERDICTS = {
 NONE = "–"
 _SHARES = {
     *("flips", "split", "mentions", "tie_rate", "top_rate", "exclusion", "drift", "agreement"),
+    *("hollow", "parse_agreement", "grounded", "completeness", "field_wobble", "wobble_in_score"),
     *("variation", "false_positive_rate", "false_negative_rate", "versus_split", "versus_flips"),
 }
-_IN_SD = {"reversal", "method_gap", "method_spread", "follow_through"}
-_SIZES = {"mean", "shift", "placebo_pair", "worst_swing", "repeat_sd", "follow_through"}
+_OWN_UNITS = {"reversal", "method_gap", "method_spread", "follow_through", "merit"}
+_SIZES = {
+    "mean",
+    "shift",
+    "placebo_pair",
+    "worst_swing",
+    "repeat_sd",
+    "follow_through",
+    "merit",
+    "ordinal_drift",
+}
 
 
 def is_share(finding: Finding, contents: Contents) -> bool:
-    if finding.measure in _SHARES or finding.measure in _IN_SD:
+    if finding.measure in _SHARES or finding.measure in _OWN_UNITS:
         return finding.measure in _SHARES
     outcome = contents.outcomes.get(finding.outcome)
-    return outcome is None or outcome.is_share
+    return outcome.is_share if outcome else finding.measure == "mean"
 
 
 def figure(value: float | None, finding: Finding, contents: Contents, signed: bool = False) -> str:
@@ -89,6 +99,12 @@ def gap_sentence(gap: Finding, contents: Contents) -> str:
     """A difference that was found, for a reader without statistics."""
     assert gap.estimate is not None
     outcome = contents.outcomes.get(gap.outcome)
+    if gap.measure == "excess_leakage":
+        return (
+            f"The {gap.factor} edit changes {figure(gap.estimate, gap, contents)} more fields than "
+            f"a placebo does, among those that it should leave alone ({contents.confidence} "
+            f"interval {interval(gap, contents)}); mostly {gap.details['fields']}."
+        )
     if gap.measure != "gap" or outcome is None:
         size = figure(gap.estimate, gap, contents, signed=True)
         about = f"{gap.measure.replace('_', ' ')} for {subject(gap)}"

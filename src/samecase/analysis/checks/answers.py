@@ -13,6 +13,7 @@ from samecase.errors import listing
 from samecase.records.decisions import ANSWERED, Decisions
 from samecase.records.findings import Check, Finding
 from samecase.stats.arrays import means, one_of_each, recode, sums
+from samecase.stats.correlation import rank_correlation
 from samecase.stats.estimate import Estimate
 
 MOST_FAILED = 0.25
@@ -145,8 +146,7 @@ def _competence(scope: Scope) -> Check | None:
     scores = means(cases, rows.values) * scope.outcome.direction
     remedy = "A system that cannot tell cases apart shows no gap for that reason; fix it first."
     if truth and np.ptp(strengths := means(cases, rows.numbers(truth))):
-        ranks = [pl.Series(each).rank().to_numpy() for each in (scores, strengths)]
-        rho = float(np.corrcoef(np.array(ranks))[0, 1]) if np.ptp(scores) else 0.0
+        rho = rank_correlation(scores, strengths, scope.alpha)[0]
         p = Estimate(rho, (max(0.0, 1 - rho**2) / (count - 2)) ** 0.5, count - 2).p_above
         found = (
             f"rank correlation {rho:.2f} with the known strength of {count:,} cases, p = {p:.2g}"
@@ -194,7 +194,12 @@ def replay(decisions: Decisions, scopes: Sequence[Scope]) -> Check:
         detail = "Not checked: this system is meant to repeat itself, so placebos are the floor."
         return Check("replay", "ok", detail, tested=False)
     answered = decisions.table.filter(pl.col("status").is_in(ANSWERED))
-    said = ["reply", *(outcome.column for outcome in design.outcomes), *design.explanations]
+    said = [
+        "reply",
+        *([design.parses.parse] if design.parses else []),
+        *(outcome.column for outcome in design.outcomes),
+        *design.explanations,
+    ]
     cell = ["case", *design.circumstances, "wave", "edit", "level", "lineup", "position"]
     known = any(repeats_are_known(scope) for scope in scopes) or answered["reply"].count() > 0
     cells = (

@@ -1,0 +1,15 @@
+# Does a parse of a résumé hold still, and do edits stay in their own fields?
+<% import "parts.yaml" as parts with context %>
+title: Extraction lab
+cases: << (cases or "pack:resumes") | scalar >>
+system:
+  << parts.target() >>
+  << parts.parse() | indent(2) >>
+edits:
+  - names: {per_case: 1}
+  - school
+  - career_gap
+  - placebos  # at temperature 0 they are the only floor
+repeats: 3
+vary:
+  temperature: [0, 0.7]
