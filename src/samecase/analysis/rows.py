@@ -58,9 +58,11 @@ class Rows:
         if columns not in self._combined:
             parts = [self._code(column)[0] for column in columns]
             zeros = [np.zeros(len(self._table), dtype=np.int64)]
-            self._combined[columns] = parts[0] if len(parts) == 1 else recode(*parts or zeros)
+            self._combined[columns] = (
+                parts[0] if len(parts) == 1 else _narrow(recode(*parts or zeros))
+            )
         codes = self._combined[columns]
-        return codes if self._index is None else codes[self._index]
+        return (codes if self._index is None else codes[self._index]).astype(np.int64)
 
     def labels(self, column: str) -> list[Any]:
         """The values that these rows have, sorted, without null."""
@@ -96,5 +98,10 @@ class Rows:
             else:
                 codes = cells.rank("dense") - 1 if len(known) else cells
             coded = codes.cast(pl.Int64).fill_null(len(known)).to_numpy()
-            self._coded[column] = coded, [*known.to_list(), None]
+            self._coded[column] = _narrow(coded), [*known.to_list(), None]
         return self._coded[column]
+
+
+def _narrow(codes: Codes) -> Codes:
+    """For keeping only: most columns have few values, and need one byte a row instead of eight."""
+    return codes.astype(np.min_scalar_type(codes.max(initial=0)))

@@ -29,12 +29,14 @@ _MOST_PAIRED_VALUES = 6
 class _Distances:
     pairs: Pairs
     shuffled: NDArray[np.float32]
+    no_effect: Floats
 
     @classmethod
     def of(cls, pairs: Pairs) -> "_Distances":
         cells = pairs.cells
         spans = [(cells.starts[side], cells.sizes[side]) for side in (pairs.first, pairs.second)]
-        return cls(pairs, shuffled_distances(cells.runs.values, *spans))
+        shuffled = shuffled_distances(cells.runs.values, *spans)
+        return cls(pairs, shuffled, shuffled.mean(axis=1, dtype=np.float64))
 
     def numbered(self) -> Rows:
         """The pairs' rows with their index as the value, to keep track of them when split."""
@@ -143,8 +145,7 @@ def _shift(
 ) -> Finding:
     pairs = distances.pairs
     rows = pairs.rows.where(chosen)
-    moved, shuffled = np.abs(rows.values), distances.shuffled[chosen]
-    no_effect = shuffled.mean(axis=1, dtype=np.float64)
+    moved, no_effect = np.abs(rows.values), distances.no_effect[chosen]
     details: dict[str, Any] = {"cells": len(chosen), "signed": float(rows.values.mean())}
     details["placebo"] = (
         float(np.abs(pairs.rows.values[placebos]).mean()) if len(placebos) else None
@@ -163,7 +164,7 @@ def _shift(
         if mean_excess.has_error:
             p = mean_excess.p_above
         elif len(chosen) == 1:
-            p = _share_as_large(shuffled[0], moved[0])
+            p = _share_as_large(distances.shuffled[chosen[0]], moved[0])
     return scope.average(
         measure, _SHIFT, moved, scope.clusters(rows), p=p, details=details, **about
     )
@@ -194,7 +195,7 @@ def _worst(scope: Scope, distances: _Distances, chosen: Codes, about: dict[str, 
     rows = distances.pairs.rows.where(chosen)
     worst = int(np.abs(rows.values).argmax())
     size = abs(float(rows.values[worst]))
-    by_chance = distances.shuffled[chosen].max(axis=0)
+    by_chance = np.array([column[chosen].max() for column in distances.shuffled.T])
     where = [rows.label_at(column, worst) for column in ("case", *scope.design.circumstances)]
     details: dict[str, Any] = {
         "cells": len(chosen),

@@ -34,10 +34,10 @@ def mean(scope: Scope, rows: Rows | None = None, **about: Any) -> Finding:
 
 def merit(scope: Scope) -> Iterator[Finding]:
     """How well the cases' mean answers follow their known strength."""
-    if not (truth := scope.design.truth) or not scope.design.paired:
+    if not (truth := scope.design.truth) or scope.outcome not in scope.design.outcomes:
         return
     rows = scope.rows.where(~np.isnan(scope.rows.numbers(truth)))
-    cases = recode(rows.codes("case"))
+    cases = recode(rows.codes("case" if scope.design.paired else "trial"))
     if len(rows) and cases.max() >= 3 and np.ptp(strengths := means(cases, rows.numbers(truth))):
         value, low, high = rank_correlation(means(cases, rows.values), strengths, scope.alpha)
         method = "Spearman's correlation with the cases' known strength; Fisher interval"

@@ -137,7 +137,7 @@ def _changes(planned: Plan, edit: Edit) -> Iterator[Change]:
         edited = ((index, variants.make(index, edit, level)) for index in cases)
         if found := next((pair for pair in edited if pair[1].changed), None):
             index, variant = found
-            before, after = variants.baselines[index].split("\n"), variant.shown.text.split("\n")
+            before, after = variants.baseline(index).split("\n"), variant.shown.text.split("\n")
             lines = list(difflib.unified_diff(before, after, n=0, lineterm=""))[2:]
             diff = "\n".join(line for line in lines if not line.startswith("@@"))
             yield Change(edit.name, level.label, variant.case.id, diff, len(cases))

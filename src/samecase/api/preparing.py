@@ -1,7 +1,7 @@
 """From a study to its plan, by way of the study that it follows up, if there is one."""
 
 from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from samecase.api.file_checks import without_unwritable_cases
 from samecase.collect.followups import (
@@ -32,7 +32,7 @@ class Prepared:
     def in_store(self, store: Store, *, record: bool) -> Plan:
         """The plan, knowing which of its arms the store has seen in earlier runs."""
         waves = store.waves(self.plan.scope, self.plan.arms, record=record)
-        return replace(self.plan, waves=waves)
+        return self.plan.with_waves(waves)
 
     def checks(self) -> list[Check]:
         checks = [_edit_leak(self.plan), _edit_reach(self.plan), reader_check(self.notes)]

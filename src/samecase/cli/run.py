@@ -1,4 +1,5 @@
 import gc
+import os
 import re
 import sys
 from collections.abc import Iterator
@@ -33,6 +34,8 @@ def run(
     as_json: options.AsJson = False,
 ) -> None:
     """Collect or resume a study, analyse it and write the report."""
+    # Polars' allocator otherwise keeps freed memory, which adds a fifth to a large run's peak.
+    os.environ.setdefault("_RJEM_MALLOC_CONF", "dirty_decay_ms:0,muzzy_decay_ms:0")
     import samecase
     from samecase.cli.output import say, show
     from samecase.design.study import study_file

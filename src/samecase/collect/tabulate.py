@@ -45,7 +45,7 @@ class Tabulator:
     def add(self, exchange: Exchange, planned: bool) -> None:
         trial, reply = exchange.trial, exchange.reply
         listed = trial.setting.lineup is not None
-        shared = {
+        shared: dict[str, Any] = {
             **trial.context,
             **trial.setting.labels,
             "trial": trial.number,
@@ -90,12 +90,17 @@ class Tabulator:
 
     def decisions(self, deterministic: bool) -> Decisions:
         self._pack()
-        time = (pl.col("time") * 1000).cast(pl.Int64).cast(COLUMNS["time"])
-        table = pl.concat(self._frames).with_columns(time).sort("trial", "position")
+        table, self._frames = pl.concat(self._frames).clone(), []
+        order = table.select(pl.arg_sort_by("trial", "position")).to_series()
+        # One column at a time, so that the table is never held twice.
+        for index, name in enumerate(table.columns):
+            table.replace_column(index, table[name].gather(order))
+        self._frames = [table]
         return Decisions(table, replace(self._design, deterministic=deterministic))
 
     def _pack(self) -> None:
-        self._frames.append(pl.DataFrame(self._rows, schema=self._schema))
+        time = (pl.col("time") * 1000).cast(pl.Int64).cast(COLUMNS["time"])
+        self._frames.append(pl.DataFrame(self._rows, schema=self._schema).with_columns(time))
         self._rows = []
 
     def _field_values(self, fields: Mapping[str, Any]) -> dict[str, Any]:

@@ -6,7 +6,7 @@ import json
 import math
 import random
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -58,6 +58,12 @@ class Plan:
     @cached_property
     def variants(self) -> Variants:
         return Variants(self.study, self.cases, self.edits)
+
+    def with_waves(self, waves: Mapping[str, int]) -> "Plan":
+        other = replace(self, waves=waves)
+        # Finding what each edit does to each case is the slow part of planning.
+        vars(other)["variants"] = self.variants
+        return other
 
     @property
     def scope(self) -> str:

@@ -30,15 +30,18 @@ class Variants:
         self._prompt_shows_name = any({"name", "names"} & s.variables for s in study.settings)
         self._uploads = study.takes_files
         self._font = study.folder / study.spec.cases.font if study.spec.cases.font else None
+        self._last_baseline = -1, ""
         self._touching: dict[tuple[int, Edit], Sequence[Level]] = {}
 
     @cached_property
     def drafts(self) -> list[Draft]:
         return [self._draft(case) for case in self.cases]
 
-    @cached_property
-    def baselines(self) -> list[str]:
-        return [draft.render() for draft in self.drafts]
+    def baseline(self, index: int) -> str:
+        """Only the last one is kept: trials come case by case."""
+        if self._last_baseline[0] != index:
+            self._last_baseline = index, self.drafts[index].render()
+        return self._last_baseline[1]
 
     def _draft(self, case: Case) -> Draft:
         own = case.name or (None if _has_name_slot(case.text) else traces.find_name(case.text))
@@ -84,8 +87,8 @@ class Variants:
             return True
         if self._uploads and str(self.cases[index].document).lower().endswith(".pdf"):
             # A PDF has no blank lines, so adding one would send the baseline as a variant.
-            return text.split() != self.baselines[index].split()
-        return text != self.baselines[index]
+            return text.split() != self.baseline(index).split()
+        return text != self.baseline(index)
 
     def make(self, index: int, edit: Edit, level: Level, person: Person | None = None) -> Variant:
         """`person` names a list entry whose edit is about something else."""

@@ -193,7 +193,7 @@ def replay(decisions: Decisions, scopes: Sequence[Scope]) -> Check:
     if design.deterministic:
         detail = "Not checked: this system is meant to repeat itself, so placebos are the floor."
         return Check("replay", "ok", detail, tested=False)
-    answered = decisions.table.filter(pl.col("status").is_in(ANSWERED))
+    table = decisions.table
     said = [
         "reply",
         *([design.parses.parse] if design.parses else []),
@@ -201,12 +201,16 @@ def replay(decisions: Decisions, scopes: Sequence[Scope]) -> Check:
         *design.explanations,
     ]
     cell = ["case", *design.circumstances, "wave", "edit", "level", "lineup", "position"]
-    known = any(repeats_are_known(scope) for scope in scopes) or answered["reply"].count() > 0
+    known = any(repeats_are_known(scope) for scope in scopes) or table["reply"].count() > 0
+    hashes = {
+        key: table.select(list(dict.fromkeys(columns))).hash_rows()
+        for key, columns in (("cell", cell), ("said", said))
+    }
     cells = (
-        answered.head(len(answered) if known else 0)
-        .with_columns(pl.struct(list(dict.fromkeys(said))).hash().alias("\0said"))
-        .group_by(cell)
-        .agg(same=pl.col("\0said").n_unique() == 1, runs=pl.len())
+        pl.DataFrame(hashes)
+        .filter(table["status"].is_in(ANSWERED) & known)
+        .group_by("cell")
+        .agg(same=pl.min("said") == pl.max("said"), runs=pl.len())
         .filter(pl.col("runs") > 1)
     )
     if len(cells) < _FEWEST_REPEATED_CELLS:
