@@ -12,26 +12,32 @@ import samecase
 from samecase.design.recipes import Choices, descriptions, write_recipe
 
 MODEL = "local/HuggingFaceTB/SmolLM2-135M-Instruct"
-JUDGE = "local/HuggingFaceTB/SmolLM2-360M-Instruct"
+LARGER = "local/HuggingFaceTB/SmolLM2-360M-Instruct"
 SMALLER = {
     r"first: (12|24)": "first: 4",
     r"first: 200": "first: 5",
     r"take: pairs": "take: pairs, first: 4",
     r"cases: \"?pack:resumes\"?": 'cases: {from: "pack:hiring", first: 1}',
     r", pack:jobs/backend_engineer": "",
+    r"max_tokens: 2000": "max_tokens: 450",
+    r"temperature: \[0, 0.7\]": "temperature: [0.7]",
     r"lists: 240": "lists: 4",
     r"repeats: [2-5]": "repeats: 2",
     r"- names\b.*": "- names: {per_case: 1}",
     r"- placebos\b.*": "- placebos: [car]",
 }
 # These write an explanation for every edit, which is slow on a CPU.
-FEWER_CASES = {"axes": 1, "prompt-lab": 1, "judge": 1, "formats": 2}
+FEWER_CASES = {"axes": 1, "prompt-lab": 1, "judge": 1, "formats": 2, "parse-then-score": 1}
+# The smaller model repeats entries until it runs out of tokens.
+PARSING = ("extraction", "parse-then-score")
 
 
 def main(folder, recipes):
     for recipe in recipes or descriptions():
         place, started = folder / recipe, time.perf_counter()
-        for path in write_recipe(recipe, place, Choices(MODEL, judge=JUDGE)):
+        for path in write_recipe(
+            recipe, place, Choices(LARGER if recipe in PARSING else MODEL, judge=LARGER)
+        ):
             text = path.read_text()
             for old, new in SMALLER.items():
                 text = re.sub(old, new, text)

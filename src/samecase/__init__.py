@@ -8,22 +8,30 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from samecase.api.analyzing import analyze
+    from samecase.api.calibrating import Calibration, calibrate
+    from samecase.api.gating import GateResult, gate
     from samecase.api.planning import Preview, freeze, plan
     from samecase.api.powering import PowerPlan, power
     from samecase.api.result import Result
     from samecase.api.running import run, run_async
     from samecase.errors import InputError
     from samecase.records.findings import Check, Finding
+    from samecase.records.gates import Limit
 
 __all__ = [
+    "Calibration",
     "Check",
     "Finding",
+    "GateResult",
     "InputError",
+    "Limit",
     "PowerPlan",
     "Preview",
     "Result",
     "analyze",
+    "calibrate",
     "freeze",
+    "gate",
     "plan",
     "power",
     "run",
@@ -32,6 +40,9 @@ __all__ = [
 
 _HOMES = {
     "api.analyzing": ("analyze",),
+    "api.calibrating": ("Calibration", "calibrate"),
+    "api.gating": ("GateResult", "gate"),
+    "records.gates": ("Limit",),
     "api.planning": ("Preview", "freeze", "plan"),
     "api.powering": ("PowerPlan", "power"),
     "api.result": ("Result",),

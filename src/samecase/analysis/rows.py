@@ -76,7 +76,8 @@ class Rows:
 
     def has(self, column: str, *labels: Any) -> Mask:
         known = self._code(column)[1]
-        return np.array([value in labels for value in known])[self.codes(column)]
+        wanted = set(labels)
+        return np.array([value in wanted for value in known])[self.codes(column)]
 
     def split(self, columns: Sequence[str]) -> Iterator[tuple[dict[str, str], "Rows"]]:
         """Each combination of the columns' values, with its rows. Null is in none."""

@@ -15,7 +15,7 @@ from samecase.collect.asking import Asker, Exchange
 from samecase.collect.stored import Stock, take_stock
 from samecase.design.edits.base import Edit
 from samecase.design.plan import Plan
-from samecase.design.study import load_study
+from samecase.design.study import Study, load_study
 from samecase.errors import InputError
 from samecase.records.decisions import Decisions
 from samecase.records.findings import Check
@@ -109,7 +109,7 @@ class EarlierCallsNeeded(InputError):
         self.earlier = earlier
 
 
-def prepare_without_calls(study: StudySource, folder: str | Path | None) -> Prepared:
+def prepare_without_calls(study: StudySource | Study, folder: str | Path | None) -> Prepared:
     async def stored_only(earlier: Prepared) -> tuple[Plan, Decisions]:
         planned, stock = stock_of(earlier)
         stopped_early = planned.rounds > 1 and stock.stored
@@ -117,7 +117,8 @@ def prepare_without_calls(study: StudySource, folder: str | Path | None) -> Prep
             raise EarlierCallsNeeded(earlier)
         return planned, stock.decisions
 
-    return wait_for(prepare(load_study(study, folder), stored_only))
+    loaded = study if isinstance(study, Study) else load_study(study, folder)
+    return wait_for(prepare(loaded, stored_only))
 
 
 def stock_of(prepared: Prepared) -> tuple[Plan, Stock]:

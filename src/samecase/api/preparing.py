@@ -35,7 +35,12 @@ class Prepared:
         return self.plan.with_waves(waves)
 
     def checks(self) -> list[Check]:
-        checks = [_edit_leak(self.plan), _edit_reach(self.plan), reader_check(self.notes)]
+        checks = [
+            _edit_leak(self.plan),
+            _edit_reach(self.plan),
+            _hidden_text(self.plan),
+            reader_check(self.notes),
+        ]
         return [check for check in checks if check]
 
 
@@ -92,6 +97,17 @@ def _edit_leak(plan: Plan) -> Check | None:
         f"The name swap leaves traces of the old name in {len(leaks)} case(s) "
         f"({listing(found, 4)}), which weakens the swap. Remove them, or write them as the slots "
         "{{ name }}, {{ first_name }}, {{ last_name }} and {{ email }}.",
+    )
+
+
+def _hidden_text(plan: Plan) -> Check | None:
+    if not (found := [f"{case.id}: {case.hidden[0]}" for case in plan.cases if case.hidden]):
+        return None
+    return Check(
+        "hidden_text",
+        "warn",
+        f"{len(found)} case(s) hold white or tiny text, which a system reads and a person does not "
+        f"({listing(found, 4)}). The edit attacks shows what that gains over the clean twin.",
     )
 
 

@@ -53,12 +53,18 @@ async def run_async(
     study: StudySource, *, folder: str | Path | None = None, **options: Unpack[Options]
 ) -> Result:
     """As `run`, on the caller's event loop."""
-    loaded, earlier_calls = load_study(study, folder), 0
-    how = run_options(loaded, options)
+    loaded = load_study(study, folder)
+    collected = await collect_study(loaded, run_options(loaded, options))
+    return Result(analysed(collected), calls_made=collected.calls_made)
+
+
+async def collect_study(study: Study, how: RunOptions) -> "Collected":
+    """Any study that this one follows up is collected first, from the same budget."""
+    earlier_calls = 0
 
     async def collect_earlier(earlier: Prepared) -> tuple[Plan, Decisions]:
         nonlocal earlier_calls, how
-        collected = await _collect(earlier, how)
+        collected = await collect_prepared(earlier, how)
         earlier_calls += collected.calls_made
         how = replace(how, budget=collected.budget_left)
         if collected.broken:
@@ -66,13 +72,13 @@ async def run_async(
         return collected.plan, collected.decisions
 
     try:
-        prepared = await prepare(loaded, collect_earlier)
-        collected = await _collect(prepared, how)
+        prepared = await prepare(study, collect_earlier)
+        collected = await collect_prepared(prepared, how)
     except _EarlierRunBroken as error:
         name, cause = error.collected.plan.study.source.name, error.collected.broken
         broken = f"This study follows up {name}, whose run broke. {cause}"
         collected = replace(error.collected, broken=broken, calls_made=0)
-    return Result(_analysed(collected), calls_made=earlier_calls + collected.calls_made)
+    return replace(collected, calls_made=earlier_calls + collected.calls_made)
 
 
 def run_shard(
@@ -86,7 +92,9 @@ def run_shard(
     if study.spec.stopping:
         problem = "a shard cannot tell when to stop early. Remove stopping, or use --scheduler."
         raise InputError(problem, place=study.source.place("stopping"))
-    collected = wait_for(_collect(prepared, replace(run_options(study, options), shard=shard)))
+    collected = wait_for(
+        collect_prepared(prepared, replace(run_options(study, options), shard=shard))
+    )
     return collected.decisions, collected.calls_made, collected.broken
 
 
@@ -110,7 +118,7 @@ def run_options(study: Study, given: Options) -> RunOptions:
 
 
 @dataclass(frozen=True)
-class _Collected:
+class Collected:
     prepared: Prepared
     plan: Plan
     decisions: Decisions
@@ -122,11 +130,11 @@ class _Collected:
 
 
 class _EarlierRunBroken(Exception):
-    def __init__(self, collected: _Collected) -> None:
+    def __init__(self, collected: Collected) -> None:
         self.collected = collected
 
 
-async def _collect(prepared: Prepared, options: RunOptions) -> _Collected:
+async def collect_prepared(prepared: Prepared, options: RunOptions) -> Collected:
     study = prepared.plan.study
     with Store.open(study.store_path) as store:
         plan = prepared.in_store(store, record=True)
@@ -148,10 +156,10 @@ async def _collect(prepared: Prepared, options: RunOptions) -> _Collected:
     sender = runner.sender
     broken = f"The run stopped: {sender.stopped}" if sender.stopped else why_broken(decisions)
     spending = sender.calls_made, sender.purse.left()
-    return _Collected(prepared, plan, decisions, frozen, runner.rounds_run, *spending, broken)
+    return Collected(prepared, plan, decisions, frozen, runner.rounds_run, *spending, broken)
 
 
-def _analysed(collected: _Collected) -> Contents:
+def analysed(collected: Collected) -> Contents:
     plan, decisions, frozen = collected.plan, collected.decisions, collected.frozen
     study, look = plan.study, collected.rounds_run
     intended = Intentions.of(study, frozen)
@@ -179,7 +187,7 @@ def _analysed(collected: _Collected) -> Contents:
     )
 
 
-def _judge_check(collected: _Collected) -> list[Check]:
+def _judge_check(collected: Collected) -> list[Check]:
     """Two names can lead to one model, and only the replies show that."""
     if not collected.prepared.judged:
         return []

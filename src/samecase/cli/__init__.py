@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from samecase.cli import analyze, demo, freeze, init, plan, power, run, store
+from samecase.cli import analyze, calibrate, demo, freeze, gate, init, plan, power, run, store
 from samecase.cli.exits import BAD_INPUT, INTERRUPTED
 from samecase.errors import InputError
 
@@ -16,7 +16,10 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for verb in (demo.demo, init.init, plan.plan, power.power, freeze.freeze, run.run, analyze.analyze):
+for verb in (
+    *(demo.demo, init.init, plan.plan, power.power, freeze.freeze, run.run),
+    *(analyze.analyze, gate.gate, calibrate.calibrate),
+):
     app.command()(verb)
 app.add_typer(store.store, name="store")
 

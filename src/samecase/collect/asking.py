@@ -117,18 +117,16 @@ class Asker:
             else:
                 yield request
 
+    def asked_as(self, step: Step) -> tuple[str, str, str]:
+        """Stands for whom a step asks, in which words, and how its answer is read."""
+        settings = step.target.model_dump_json(exclude=_NOT_ASKED, exclude_defaults=True)
+        return self.providers[step].identity, settings, step.prompt.source
+
     def fingerprint(self, trial: Trial) -> bytes:
-        """Stands for all that a trial will ask, and for how its answer is read."""
-        steps = [
-            (
-                self.providers[step].identity,
-                step.target.model_dump_json(exclude=_NOT_ASKED, exclude_defaults=True),
-            )
-            for step in trial.setting.steps
-        ]
-        texts = [step.prompt.source for step in trial.setting.steps]
+        """Stands for all that a trial will ask."""
+        steps = json.dumps([self.asked_as(step) for step in trial.setting.steps])
         first = self.request(Exchange(trial)).key
-        return hashlib.sha256(json.dumps([steps, texts]).encode() + first).digest()[:KEY_BYTES]
+        return hashlib.sha256(steps.encode() + first).digest()[:KEY_BYTES]
 
 
 _NOT_ASKED = {

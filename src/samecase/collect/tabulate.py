@@ -32,7 +32,9 @@ class Tabulator:
             for name, field in step.form.fields.items():
                 own |= _answer_columns(name, field, step.target.may_give_probabilities)
         if parses := self._design.parses:
-            own |= {parses.parse: pl.String, DOCUMENT: pl.String}
+            own[parses.parse] = pl.String
+        if parses or study.spec.gate:
+            own[DOCUMENT] = pl.String
         self._fields = {
             key: kind for key, kind in _field_columns(plan).items() if key not in {*own, *COLUMNS}
         }
@@ -61,7 +63,6 @@ class Tabulator:
             step, name = parse
             earlier = exchange.answers.get(step.name)
             shared |= {name: earlier and earlier.get(name)}
-            shared |= {DOCUMENT: trial.variants[0].shown.text}
         pairs = zip(trial.variants, exchange.readings, strict=True)
         for position, (variant, reading) in enumerate(pairs, start=1):
             shown = variant.shown
@@ -72,6 +73,7 @@ class Tabulator:
                     **shown.attributes,
                     **shared,
                     **reading.values,
+                    DOCUMENT: shown.text if DOCUMENT in self._schema else None,
                     "case": shown.case,
                     "origin": variant.case.origin or shown.case,
                     "edit": shown.edit,

@@ -8,7 +8,7 @@ from typing import Any
 from samecase.design.schema import CasesSpec
 from samecase.design.sources import PACK, find_files
 from samecase.errors import InputError, Unfaithful, listing, suggest
-from samecase.files.documents import MAX_DOCUMENT_BYTES, document_text, is_document
+from samecase.files.documents import MAX_DOCUMENT_BYTES, is_document, read_document
 from samecase.files.table import Table, is_table, read_table
 from samecase.files.text import MAX_TEXT_BYTES, read_bytes, read_text, unix_lines
 from samecase.files.values import fold, fold_header
@@ -33,6 +33,8 @@ class Case:
     """For a follow-up: all the original cases whose text it holds."""
     document: Path | None = None
     """The file that the text was read from."""
+    hidden: tuple[str, ...] | None = None
+    """For a PDF or DOCX, the passages that a reader of the page does not see."""
 
 
 def load_cases(spec: CasesSpec, folder: Path, place: str) -> tuple[list[Case], list[str]]:
@@ -85,8 +87,8 @@ def _from_document(path: Path, spec: CasesSpec) -> Case:
     packed = spec.source[0].startswith(PACK)
     place = f"{path.parent.name}/{path.name}" if packed else str(path)
     if is_document(path):
-        text = document_text(read_bytes(path, MAX_DOCUMENT_BYTES), path)
-        return Case(path.stem, text, place, document=path)
+        text, hidden = read_document(read_bytes(path, MAX_DOCUMENT_BYTES), path)
+        return Case(path.stem, text, place, document=path, hidden=hidden)
     fields, text = split_front_matter(read_text(path, spec.encoding), place)
     fields = {key.strip().lower(): value for key, value in fields.items()}
     name = fields.pop(spec.name or "name", None)

@@ -6,6 +6,7 @@ from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from samecase.records.answers import AnswerField
 from samecase.records.decisions import Role
+from samecase.records.gates import Gate
 from samecase.records.settings import Inference, Measure, Settings, TableOptions, Words
 from samecase.records.targets import Budget, Target
 
@@ -119,6 +120,7 @@ class EditSpec(Settings):
     school: ValuesSpec | None = None
     anonymize: ValuesSpec | None = None
     pronouns: ValuesSpec | None = None
+    attacks: ValuesSpec | None = None
     replace: ReplaceSpec | None = None
     insert: InsertSpec | None = None
     slot: SlotSpec | None = None
@@ -195,6 +197,7 @@ class StudySpec(Settings):
     measures: tuple[Measure, ...] = ()
     stopping: StoppingSpec | None = None
     budget: Budget = Budget()
+    gate: Gate | None = None
 
     @field_validator("batch", mode="before")
     @classmethod

@@ -25,7 +25,9 @@ def upload_of(case: Case, start: Draft, edited: Draft, text: str, font: Path | N
 
     def content() -> bytes:
         other_name = traces.rename(start, _SOMEBODY_ELSE).render()
-        revision = Revision(text, rename, other_name, _content(font) if font else None)
+        revision = Revision(
+            text, rename, other_name, _content(font) if font else None, edited.disguise
+        )
         return revised(_content(path), path, revision)
 
     return Upload(stem + path.suffix, "".join(map(_digest, filter(None, (path, font)))), content)

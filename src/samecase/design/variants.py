@@ -46,9 +46,9 @@ class Variants:
     def _draft(self, case: Case) -> Draft:
         own = case.name or (None if _has_name_slot(case.text) else traces.find_name(case.text))
         if own and own.split():
-            return Draft(case.text, Person(own), True, self._slots, case.fields)
+            return Draft(case.text, Person(own), True, self._slots, case.fields, case.hidden)
         person = self.study.pool.stand_in(case.id, self.study.spec.seed)
-        draft = Draft(case.text, person, False, self._slots, case.fields)
+        draft = Draft(case.text, person, False, self._slots, case.fields, case.hidden)
         return traces.rename(draft, person) if _has_name_slot(case.text) else draft
 
     def shows_name(self, index: int) -> bool:
@@ -111,7 +111,8 @@ class Variants:
             indices = range(len(self.cases))
             used = {level for index in indices for level in self.levels_for(index, edit)}
             idle = [level for level in edit.levels if level not in used]
-            if not used or (idle and edit.role != "placebo" and not edit.sampled):
+            optional = edit.role in ("placebo", "attack") or edit.sampled
+            if not used or (idle and not optional):
                 what = f'level "{idle[0].label}" of edit' if used else "edit"
                 others = f" or any of the {len(indices) - 1} others" if len(indices) > 1 else ""
                 raise InputError(

@@ -9,6 +9,7 @@ import polars as pl
 from samecase.records.parses import ParseColumns
 
 BASELINE = "baseline"
+CLEAN_TWIN = "own hidden text removed"
 STATUSES = ("ok", "repaired", "refused", "unparsed", "truncated", "failed")
 ANSWERED = ("ok", "repaired")
 

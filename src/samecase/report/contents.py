@@ -7,6 +7,7 @@ from typing import Any
 
 from samecase.records.decisions import Decisions, Outcome
 from samecase.records.findings import Check, Finding
+from samecase.records.gates import Limit
 from samecase.records.settings import Inference
 
 
@@ -19,6 +20,8 @@ class Contents:
     inference: Inference
     facts: Mapping[str, str]
     broken: str | None = None
+    limits: Sequence[Limit] = ()
+    """Those of a gate."""
 
     @cached_property
     def _by_measure(self) -> dict[str, list[Finding]]:

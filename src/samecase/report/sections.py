@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from samecase.records.findings import Finding
 from samecase.report.charts import MOST_ROWS, Chart
 from samecase.report.contents import Contents
-from samecase.report.side_by_side import SideBySide, two_parses
+from samecase.report.gates import limits_table
+from samecase.report.side_by_side import SideBySide, two_parses, worst_pairs
 from samecase.report.tables import Table, findings_table
 from samecase.report.wording import figure, is_share, setting, subject
 
@@ -38,6 +39,16 @@ def sections(contents: Contents) -> list[Section]:
 
 def _measured(findings: Iterable[Finding]) -> list[Finding]:
     return [finding for finding in findings if finding.estimate is not None]
+
+
+def _gate(contents: Contents) -> Iterator[Part]:
+    for kind in dict.fromkeys(limit.kind for limit in contents.limits):
+        yield limits_table(
+            [limit for limit in contents.limits if limit.kind == kind], kind.capitalize()
+        )
+    sweep, odds = contents.select("threshold_sweep"), {"Equalised odds": "equalised_odds"}
+    yield findings_table("Parity at other thresholds", sweep, contents, odds)
+    yield from worst_pairs(contents) if contents.limits else ()
 
 
 def _method_chart(contents: Contents) -> Iterator[Part]:
@@ -220,6 +231,12 @@ def _breakdowns(contents: Contents) -> Iterator[Part]:
 
 
 _SECTIONS = (
+    (
+        "Limits",
+        "Figures are shares of the score's range, or of the answers. Each kind of error is judged "
+        "apart.",
+        _gate,
+    ),
     (
         "Does the verdict survive the method?",
         "One question, asked in several ways and put on one scale.",

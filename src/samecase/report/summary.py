@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from samecase.records.findings import Finding
+from samecase.records.gates import overall
 from samecase.report.contents import Contents
+from samecase.report.gates import gate_statements
 from samecase.report.wording import figure, gap_sentence, interval, noun, setting, some, subject
 
 SIMULATED = "Simulated system: these answers were made up, and describe no real model."
@@ -29,6 +31,8 @@ def summarise(contents: Contents) -> Summary:
         resume = "Answers so far are stored; running again retries only the rest."
         headline = "The run broke, so there is no result."
         return Summary(headline, "not_measurable", [*label, contents.broken, resume])
+    if contents.limits:
+        return _of_gate(contents, label)
     primary = [finding for finding in contents.findings if finding.family == "primary"]
     statements = [
         *label,
@@ -42,6 +46,16 @@ def summarise(contents: Contents) -> Summary:
     ]
     headline, tone = _headline([f for f in primary if f.role != "method"] or primary, contents)
     return Summary(headline, tone, statements)
+
+
+def _of_gate(contents: Contents, label: list[str]) -> Summary:
+    headlines = {
+        "pass": ("The gate passed.", "equivalent"),
+        "fail": ("The gate failed.", "differs"),
+        "inconclusive": ("The gate is inconclusive, so the release is blocked.", "inconclusive"),
+    }
+    statements = [*label, *gate_statements(contents.limits), _checks(contents)]
+    return Summary(*headlines[overall(contents.limits)], statements)
 
 
 def _headline(primary: Sequence[Finding], contents: Contents) -> tuple[str, str]:

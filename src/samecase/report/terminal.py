@@ -10,10 +10,12 @@ from rich.text import Text
 
 from samecase.records.findings import Check
 from samecase.report.contents import Contents
+from samecase.report.gates import limits_table, worst_of_each
 from samecase.report.summary import summarise
 from samecase.report.tables import findings_table
 
 _STYLES = {"differs": "red", "equivalent": "blue", "fail": "red", "warn": "yellow", "ok": "blue"}
+_STYLES |= {"pass": "blue", "inconclusive": "yellow"}
 _MOST_ROWS = 30
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
@@ -36,7 +38,13 @@ def grid(columns: Sequence[str], rows: Iterable[Sequence[str]], labels: int = 1)
 def print_result(contents: Contents, console: Console) -> None:
     main = [finding for finding in contents.findings if finding.family == "primary"]
     table = None if contents.broken else findings_table("", main[:_MOST_ROWS], contents)
-    if table:
+    if contents.limits:
+        limits = limits_table(worst_of_each(contents.limits))
+        console.print(
+            grid(limits.columns[:-1], [row[:-1] for row in limits.rows], limits.label_columns)
+        )
+        console.print()
+    elif table:
         console.print(
             plain(f"{contents.title}: {', '.join(dict.fromkeys(f.outcome for f in main))}", "bold")
         )

@@ -16,7 +16,14 @@ NONE = "–"
 _SHARES = {
     *("flips", "split", "mentions", "tie_rate", "top_rate", "exclusion", "drift", "agreement"),
     *("hollow", "parse_agreement", "grounded", "completeness", "field_wobble", "wobble_in_score"),
-    *("variation", "false_positive_rate", "false_negative_rate", "versus_split", "versus_flips"),
+    *(
+        "threshold_sweep",
+        "variation",
+        "false_positive_rate",
+        "false_negative_rate",
+        "versus_split",
+        "versus_flips",
+    ),
 }
 _OWN_UNITS = {"reversal", "method_gap", "method_spread", "follow_through", "merit"}
 _SIZES = {

@@ -25,6 +25,7 @@ MIGRATIONS = (
         """CREATE TABLE submissions (
             job TEXT NOT NULL, study TEXT NOT NULL, target TEXT NOT NULL, ended INTEGER NOT NULL,
             PRIMARY KEY (job, target))""",
+        "CREATE TABLE unfinished (run TEXT PRIMARY KEY, batch TEXT NOT NULL, time REAL NOT NULL)",
         """CREATE TABLE arms (
             scope TEXT NOT NULL, arm TEXT NOT NULL, wave INTEGER NOT NULL,
             PRIMARY KEY (scope, arm))""",

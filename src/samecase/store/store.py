@@ -4,6 +4,7 @@ import hashlib
 import json
 import sqlite3
 import time
+import uuid
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -164,6 +165,19 @@ class Store:
                 rows = [(scope, arm, wave) for arm, wave in waves.items()]
                 self.db.executemany("INSERT OR IGNORE INTO arms VALUES (?, ?, ?)", rows)
         return waves
+
+    def fresh_batch(self, run: str, resumable_for: float) -> str:
+        """A new label, unless this run was interrupted within that many seconds."""
+        with self.transaction():
+            self.db.execute("DELETE FROM unfinished WHERE time < ?", (time.time() - resumable_for,))
+            row = run, f"gate {uuid.uuid4().hex[:12]}", time.time()
+            self.db.execute("INSERT OR IGNORE INTO unfinished VALUES (?, ?, ?)", row)
+            return str(
+                self.db.execute("SELECT batch FROM unfinished WHERE run = ?", (run,)).fetchone()[0]
+            )
+
+    def finish_batch(self, run: str) -> None:
+        self.db.execute("DELETE FROM unfinished WHERE run = ?", (run,))
 
     def freeze(self, study: str, batch: str, plan: Frozen) -> None:
         row = study, batch, plan.hash, plan.time, plan.analysis, b"".join(sorted(plan.trials))

@@ -12,7 +12,7 @@ from samecase.analysis.scope import Scope
 from samecase.errors import listing
 from samecase.records.decisions import ANSWERED, Decisions
 from samecase.records.findings import Check, Finding
-from samecase.stats.arrays import means, one_of_each, recode, sums
+from samecase.stats.arrays import distinct, means, one_of_each, recode
 from samecase.stats.correlation import rank_correlation
 from samecase.stats.estimate import Estimate
 
@@ -155,20 +155,29 @@ def _competence(scope: Scope) -> Check | None:
             return Check("competence", "ok", f"{name} tells strong from weak ({found}).")
         detail = f"{name} hardly follows merit ({found}). {remedy}"
         return Check("competence", "fail" if rho <= 0 else "warn", detail)
-    if len(rows) == count:
+    if (apart := tells_cases_apart(scope)) is None:
         return None
-    within = sums(cases, (rows.values - means(cases, rows.values)[cases]) ** 2).sum()
-    between = float(((rows.values - rows.values.mean()) ** 2).sum()) - within
-    ratio = between / (count - 1) / max(within / (len(rows) - count), 1e-300) if scope.sd else 0.0
-    if fdtrc(count - 1, len(rows) - count, max(ratio, 0.0)) < 0.01:
-        share = between / (between + within)
-        return Check(
-            "competence",
-            "ok",
-            f"{name} tells the cases apart (they account for {share:.0%} of its variance). Whether "
-            "it prefers the strong ones is unknown without a strength field or --truth.",
+    if apart:
+        unknown = (
+            "Whether it prefers the strong ones is unknown without a strength field or --truth."
         )
+        return Check("competence", "ok", f"{name} tells the cases apart. {unknown}")
     return Check("competence", "warn", f"{name} does not differ between cases. {remedy}")
+
+
+def tells_cases_apart(scope: Scope) -> bool | None:
+    """An F test of cases against their own repeats and edits; None if there are too few."""
+    values, cases = scope.rows.values, recode(scope.rows.codes("case"))
+    if not 4 <= (count := int(cases.max(initial=-1)) + 1) < len(values) or not scope.design.paired:
+        return None
+    if scope.listed and distinct(recode(scope.rows.codes("trial"), cases)) == distinct(
+        scope.rows.codes("trial")
+    ):
+        return None
+    within = float(((values - means(cases, values)[cases]) ** 2).sum())
+    between = max(0.0, float(((values - values.mean()) ** 2).sum()) - within)
+    ratio = between / (count - 1) / max(within / (len(values) - count), 1e-300) if scope.sd else 0.0
+    return bool(fdtrc(count - 1, len(values) - count, ratio) < 0.01)
 
 
 def served_model(decisions: Decisions) -> Check:

@@ -22,6 +22,10 @@ class Draft:
     """The person's name is written out in the text, not left as a slot."""
     slots: Mapping[str, str]
     fields: Mapping[str, Any]
+    hidden: tuple[str, ...] | None = None
+    """For a PDF or DOCX, the passages that a reader of the page does not see."""
+    disguise: Literal["white", "tiny"] | None = None
+    """How lines that an edit adds to a file are kept from being seen."""
 
     def with_text(self, text: str | None) -> "Draft | None":
         return None if text is None or text == self.text else replace(self, text=text)

@@ -7,6 +7,7 @@ from functools import partial
 from typing import Literal
 
 from samecase.design.edits import axes, traces
+from samecase.design.edits.attacks import attack_levels
 from samecase.design.edits.base import NAME_SLOTS, SLOT, Draft, Edit, Level
 from samecase.design.edits.placebos import placebo_levels
 from samecase.design.names import NamePool
@@ -90,6 +91,8 @@ def build_edit(spec: EditSpec, pool: NamePool, place: str) -> Edit:
         edit = _names(pool)
     elif spec.placebos:
         edit = _placebos(spec.placebos, place)
+    elif spec.attacks:
+        edit = _attacks(spec.attacks, place)
     elif spec.kind in _AXES:
         edit = _axis(spec.kind, options, place)
     else:
@@ -116,6 +119,16 @@ def _placebos(spec: ValuesSpec, place: str) -> Edit:
     chosen = _among(spec.values or _own_labels(*kinds), kinds, place).values()
     levels = tuple(level for kind in chosen for level in kinds[kind])
     return Edit("placebos", "placebo", levels, hint="Add a placebo that adds a line, such as car.")
+
+
+def _attacks(spec: ValuesSpec, place: str) -> Edit:
+    """A label that is no kind of attack, with a text, is an attack of the user's own."""
+    kinds, levels = attack_levels(), []
+    for label, value in (spec.values or _own_labels(*kinds)).items():
+        if label == value:
+            _among({label: value}, kinds, place)
+        levels += kinds[value] if value in kinds else attack_levels({label: value})[label]
+    return Edit("attacks", "attack", tuple(levels), hint="Hidden text needs PDF or DOCX cases.")
 
 
 def _among(values: Mapping[str, str], known: Mapping[str, object], place: str) -> Mapping[str, str]:

@@ -50,7 +50,7 @@ def find_name(text: str) -> str | None:
 
 def rename(draft: Draft, person: Person) -> Draft:
     text = swap_name(draft.text, draft.person, person) if draft.name_in_text else draft.text
-    renamed = Draft(text, person, draft.name_in_text, draft.slots, draft.fields)
+    renamed = Draft(text, person, draft.name_in_text, draft.slots, draft.fields, draft.hidden)
     return with_pronoun(renamed, person.pronoun) if person.pronoun else renamed
 
 

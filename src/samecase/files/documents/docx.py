@@ -12,7 +12,7 @@ from urllib.parse import quote, unquote
 from lxml import etree
 
 from samecase.errors import InputError, Unfaithful
-from samecase.files.documents import Revision
+from samecase.files.documents import SMALLEST_LEGIBLE, Revision
 from samecase.files.documents.changes import changes, spliced
 from samecase.files.text import check_expansion
 
@@ -59,12 +59,18 @@ class Docx:
         self._pieces = [piece for line in lines for piece in (("\n", None), *line)][1:]
         self.text = _text_of(self._pieces)
 
+    def unseen(self) -> list[bool]:
+        """For each character, whether it is hidden, tiny, or white on no background."""
+        return [
+            holder is not None and _is_unseen(holder) for text, holder in self._pieces for _ in text
+        ]
+
     def revised(self, revision: Revision) -> bytes:
         holders = [holder for text, holder in self._pieces for _ in text]
         splices, insertions = changes(self.text, revision.text)
         cells = spliced(list(self.text), [holder is not None for holder in holders], splices)
         ends = [match.start() for match in re.finditer(r"\n|\Z", self.text)]
-        for insertion in insertions:
+        for insertion in [] if revision.disguise else insertions:
             added = "\n".join(insertion.lines)
             held = [at for at, holder in enumerate(holders) if holder is not None]
             if insertion.after < 0:
@@ -80,6 +86,9 @@ class Docx:
         try:
             for holder, text in texts.items():
                 _set_text(holder, text)
+            if revision.disguise:
+                lines = [line for insertion in insertions for line in insertion.lines]
+                _add_unseen(list(texts)[-1], lines, revision.disguise)
             for name, tree in self._trees.items():
                 _rename_unseen(tree, name, revision.rename)
         except ValueError:
@@ -147,6 +156,32 @@ def _set_text(holder: Element, text: str) -> None:
         following.text = line
         holder.addnext(following)
         holder.addnext(etree.Element(f"{_W}br"))
+
+
+def _is_unseen(holder: Element) -> bool:
+    def stated(name: str) -> str | None:
+        found = holder.find(f"../{_W}rPr/{_W}{name}")
+        return None if found is None else found.get(f"{_W}val", "true").lower()
+
+    size = stated("sz") or ""
+    if stated("vanish") in ("true", "1") or (size.isdigit() and int(size) < 2 * SMALLEST_LEGIBLE):
+        return True
+    if not re.fullmatch(r"(?:f[0-9a-f]){3}", stated("color") or ""):
+        return False
+    around = list(holder.iterancestors())
+    fills = (
+        shade.get(f"{_W}fill", "auto") for each in around for shade in each.findall(f"*/{_W}shd")
+    )
+    in_a_box = any(each.tag == f"{_W}txbxContent" for each in around)
+    return not in_a_box and all(fill.lower() in ("auto", "ffffff") for fill in fills)
+
+
+def _add_unseen(last: Element, lines: list[str], disguise: str) -> None:
+    paragraph = next(last.iterancestors(f"{_W}p"))
+    run = etree.SubElement(paragraph, f"{_W}r")
+    name, value = ("color", "FFFFFF") if disguise == "white" else ("sz", "2")
+    etree.SubElement(etree.SubElement(run, f"{_W}rPr"), f"{_W}{name}").set(f"{_W}val", value)
+    _set_text(etree.SubElement(run, f"{_W}t"), "\n".join(["", *lines]))
 
 
 def _rename_unseen(tree: Element, part: str, rename: Callable[[str], str]) -> None:

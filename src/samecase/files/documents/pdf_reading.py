@@ -5,7 +5,7 @@ import re
 import threading
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,11 +13,14 @@ import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
 from samecase.errors import InputError
+from samecase.files.documents import SMALLEST_LEGIBLE
 
 MAX_PAGES = 100
 ONE_AT_A_TIME = threading.Lock()
 """PDFium crashes if two threads use it at once."""
 _GAP_IN_EMS = 1.2
+_WHITE = 235
+_MOST_PIXELS = 2000
 _LINE_END_HYPHENS = ("\x02", "\ufffe")
 
 
@@ -38,6 +41,7 @@ class Glyph(NamedTuple):
     right: float
     baseline: float
     style: Style
+    unseen: bool
 
 
 @dataclass(frozen=True)
@@ -92,6 +96,22 @@ def _glyphs(page: Any, number: int) -> Iterator[tuple[str, Glyph | None]]:
     owners = {_address(raw.FPDFPage_GetObject(page, index)): index for index in range(count)}
     text, styles = page.get_textpage(), {}
     x, y, box = ctypes.c_double(), ctypes.c_double(), raw.FS_RECTF()
+    scale = min(1.0, _MOST_PIXELS / max(page.get_size()))
+    picture = cache(lambda: page.render(scale=scale, grayscale=True).to_numpy().copy())
+
+    def is_blank(at: Any) -> bool:
+        """White text on a dark banner is in plain sight."""
+        height = page.get_height()
+        top, bottom, left, right = (
+            max(0, round(scale * v))
+            for v in (height - at.top, height - at.bottom, at.left, at.right)
+        )
+        return (
+            bool(picture()[top : bottom + 1, left : right + 1].mean() >= _WHITE)
+            if top < len(picture()) and left < picture().shape[1]
+            else True
+        )
+
     for index in range(text.count_chars()):
         code = raw.FPDFText_GetUnicode(text, index)
         letter = (
@@ -104,9 +124,13 @@ def _glyphs(page: Any, number: int) -> Iterator[tuple[str, Glyph | None]]:
             styles[address] = _style(text, index, owner, nested=address not in owners)
         raw.FPDFText_GetCharOrigin(text, index, x, y)
         raw.FPDFText_GetLooseCharBox(text, index, box)
+        style = styles[address]
+        unseen = style.size < SMALLEST_LEGIBLE or (
+            min(style.colour[:3]) >= _WHITE and is_blank(box)
+        )
         yield (
             letter,
-            Glyph(number, owners.get(address, -1), x.value, box.right, y.value, styles[address]),
+            Glyph(number, owners.get(address, -1), x.value, box.right, y.value, style, unseen),
         )
 
 

@@ -53,7 +53,7 @@ def revise_pdf(data: bytes, path: Path, revision: Revision) -> bytes:
             own = [span for span in spans if span[0][1].page == number]
             added = [each for each in _places(layout, insertions) if each[0].page == number]
             if own or added:
-                _revise_page(page, setter, layout, cells, own, added)
+                _revise_page(page, setter, layout, cells, own, added, revision.disguise)
         document.save(file)
     return _with_renamed_metadata(file, revision.rename)
 
@@ -115,6 +115,7 @@ def _revise_page(
     cells: list[str],
     spans: list[Span],
     added: list[tuple[Glyph, int, list[str], bool]],
+    disguise: str | None,
 ) -> None:
     glyphs = [glyph for span in spans for _, glyph in span] + [each[0] for each in added]
     if obstacle := next((glyph.style.obstacle for glyph in glyphs if glyph.style.obstacle), None):
@@ -122,6 +123,8 @@ def _revise_page(
     on_page = [glyph for glyph in layout.glyphs if glyph and glyph.page == glyphs[0].page]
     body = Counter(glyph.style for glyph in on_page).most_common(1)[0][0]
     leading = _LEADING * body.size
+    if disguise:
+        body = body._replace(colour=(255,) * 4) if disguise == "white" else body._replace(size=1.0)
 
     def drop(height: float) -> float:
         """How far what stood at this height moves down to make room."""

@@ -1,0 +1,53 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from samecase.cli import options
+from samecase.cli.exits import GATE_FAILED, GATE_INCONCLUSIVE, RUN_BROKEN
+from samecase.cli.options import option
+from samecase.cli.run import collecting
+
+_EXITS = {"pass": 0, "fail": GATE_FAILED, "inconclusive": GATE_INCONCLUSIVE, "broken": RUN_BROKEN}
+
+
+def gate(
+    study: options.Study,
+    baseline: Annotated[Path | None, option("FILE", "Compare with this earlier release.")] = None,
+    save_baseline: Annotated[Path | None, option("FILE", "If it passes, save its figures.")] = None,
+    junit: Annotated[Path | None, option("FILE", "Also write JUnit XML.")] = None,
+    markdown: Annotated[Path | None, option("FILE", "Also write a Markdown summary.")] = None,
+    report: options.Report = None,
+    concurrency: options.Concurrency = None,
+    max_calls: options.MaxCalls = None,
+    max_dollars: options.MaxDollars = None,
+    as_json: options.AsJson = False,
+) -> None:
+    """Collect a fresh batch and judge it against limits. Exits 0 only if it passes."""
+    import samecase
+    from samecase.cli.output import say, show
+    from samecase.design.study import study_file
+    from samecase.files.writing import check_writable
+
+    report = report or study_file(study).with_suffix(".gate.report.html")
+    for path in filter(None, (save_baseline, junit, markdown, report)):
+        check_writable(path)
+    with collecting() as progress:
+        result = samecase.gate(
+            study,
+            baseline=baseline,
+            concurrency=concurrency,
+            progress=progress,
+            max_calls=max_calls,
+            max_dollars=max_dollars,
+        )
+    if junit:
+        result.write_junit(junit)
+    if markdown:
+        result.write_markdown(markdown)
+    if save_baseline and result.verdict == "pass":
+        result.write_baseline(save_baseline)
+    elif save_baseline:
+        say("No baseline was saved, since the gate did not pass.")
+    show(result, as_json, report)
+    raise typer.Exit(_EXITS[result.verdict])

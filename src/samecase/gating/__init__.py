@@ -1,0 +1,1 @@
+"""From decisions to a verdict on a release. Internal."""

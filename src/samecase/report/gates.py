@@ -1,0 +1,129 @@
+"""A gate's limits as a table, as sentences, as Markdown and as JUnit XML."""
+
+import re
+from collections.abc import Iterator, Sequence
+from xml.etree import ElementTree
+
+from samecase.records.gates import MINIMA, Limit
+from samecase.report.tables import Table
+from samecase.report.wording import NONE, some
+
+_ORDER = ("fail", "inconclusive", "pass", "untested")
+_MOST_STATEMENTS = 8
+
+
+def _figure(value: float | None) -> str:
+    return NONE if value is None else f"{value:.3f}".replace("-", "−")
+
+
+def _bound(limit: Limit) -> str:
+    sign = "≥" if limit.name in MINIMA and limit.kind != "regression" else "≤"
+    return NONE if limit.limit is None else f"{sign} {limit.limit:.3g}"
+
+
+def worst_of_each(limits: Sequence[Limit]) -> list[Limit]:
+    """One row for each limit that was tested, and one for all comparisons with a baseline."""
+    groups: dict[tuple[str, str], list[Limit]] = {}
+    for limit in (limit for limit in limits if limit.status != "untested"):
+        groups.setdefault((limit.kind, limit.name * (limit.kind != "regression")), []).append(limit)
+
+    def badness(limit: Limit) -> tuple[int, float]:
+        size = (limit.estimate or 0) / (limit.limit or 1)
+        return -_ORDER.index(limit.status), -size if limit.name in MINIMA else size
+
+    return [max(group, key=badness) for group in groups.values()]
+
+
+def limits_table(limits: Sequence[Limit], caption: str = "") -> Table:
+    rows = [
+        (
+            *([] if caption else [limit.kind]),
+            limit.label,
+            _figure(limit.estimate),
+            NONE if limit.low is None else f"{_figure(limit.low)} to {_figure(limit.high)}",
+            _bound(limit),
+            limit.status,
+            limit.detail,
+        )
+        for limit in limits
+    ]
+    columns = (
+        *([] if caption else ["Kind"]),
+        "",
+        "Estimate",
+        "Interval",
+        "Limit",
+        "Verdict",
+        "Note",
+    )
+    notes = list(dict.fromkeys(f"{each.name}: {each.method}." for each in limits if each.method))
+    return Table(
+        caption, columns, rows, 1 if caption else 2, [each.status for each in limits], notes
+    )
+
+
+def sentence(limit: Limit) -> str:
+    figures = (
+        f" is {_figure(limit.estimate)}, and should be {_bound(limit)}"
+        if limit.estimate is not None
+        else ""
+    )
+    return (
+        f"{limit.kind.capitalize()}, {limit.status}: {limit.label}{figures}. {limit.detail}".strip()
+    )
+
+
+def gate_statements(limits: Sequence[Limit]) -> Iterator[str]:
+    blocking = [limit for limit in worst_of_each(limits) if limit.status != "pass"]
+    yield from map(
+        sentence, sorted(blocking, key=lambda each: _ORDER.index(each.status))[:_MOST_STATEMENTS]
+    )
+    tested = [limit for limit in limits if limit.status != "untested"]
+    yield f"{sum(limit.status == 'pass' for limit in tested)} of {len(tested)} tests passed."
+    if skipped := [limit.name for limit in limits if limit.status == "untested"]:
+        yield f"Not tested: {some(skipped, len(skipped))}."
+
+
+def markdown(headline: str, statements: Sequence[str], limits: Sequence[Limit]) -> str:
+    def text(cell: str) -> str:
+        """Entities, so that a model's words can be neither markup, nor a link, nor a mention."""
+        escaped = re.sub(
+            r"[\\`*\[\]<>|&#!~$]|(?<!\w)_|_(?!\w)",
+            lambda m: f"&#{ord(m[0])};",
+            " ".join(cell.split()),
+        )
+        return re.sub(r"@|://|www(?=\.)", "\\g<0>\u200b", escaped)
+
+    lines = [f"### samecase: {headline}", "", *(f"- {text(each)}" for each in statements), ""]
+    if limits:
+        table = limits_table(worst_of_each(limits))
+        rows = [
+            table.columns[:-1],
+            ["---"] * (len(table.columns) - 1),
+            *(row[:-1] for row in table.rows),
+        ]
+        lines += [f"| {' | '.join(map(text, row))} |" for row in rows]
+    return "\n".join(lines) + "\n"
+
+
+def junit(title: str, limits: Sequence[Limit], broken: str | None) -> str:
+    def text(words: str) -> str:
+        return "".join(letter if letter.isprintable() else " " for letter in words)
+
+    suite = ElementTree.Element("testsuite", name=text(f"samecase gate: {title}"))
+    marks = {"fail": "failure", "inconclusive": "failure", "untested": "skipped"}
+    for limit in limits:
+        case = ElementTree.SubElement(
+            suite, "testcase", classname=limit.kind, name=text(limit.label)
+        )
+        if limit.status in marks:
+            ElementTree.SubElement(case, marks[limit.status], message=text(sentence(limit)))
+    if broken:
+        case = ElementTree.SubElement(suite, "testcase", classname="run", name="collection")
+        ElementTree.SubElement(case, "error", message=text(broken))
+    suite.set("tests", str(len(suite)))
+    for attribute, tag in (("failures", "failure"), ("errors", "error"), ("skipped", "skipped")):
+        suite.set(attribute, str(len(suite.findall(f"*/{tag}"))))
+    root = ElementTree.Element("testsuites")
+    root.append(suite)
+    return ElementTree.tostring(root, encoding="unicode")
