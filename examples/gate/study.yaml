@@ -18,3 +18,4 @@ gate:
   rubric:
     experience: [years, role]
     skills: [SQL, Python]
+  limits: {hallucination: 0.05}

@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from samecase.api.analyzing import analyze
     from samecase.api.calibrating import Calibration, calibrate
     from samecase.api.gating import GateResult, gate
+    from samecase.api.impacting import ImpactResult, impact, propose_mapping
     from samecase.api.planning import Preview, freeze, plan
     from samecase.api.powering import PowerPlan, power
     from samecase.api.result import Result
@@ -23,6 +24,7 @@ __all__ = [
     "Check",
     "Finding",
     "GateResult",
+    "ImpactResult",
     "InputError",
     "Limit",
     "PowerPlan",
@@ -32,8 +34,10 @@ __all__ = [
     "calibrate",
     "freeze",
     "gate",
+    "impact",
     "plan",
     "power",
+    "propose_mapping",
     "run",
     "run_async",
 ]
@@ -43,6 +47,7 @@ _HOMES = {
     "api.calibrating": ("Calibration", "calibrate"),
     "api.gating": ("GateResult", "gate"),
     "records.gates": ("Limit",),
+    "api.impacting": ("ImpactResult", "impact", "propose_mapping"),
     "api.planning": ("Preview", "freeze", "plan"),
     "api.powering": ("PowerPlan", "power"),
     "api.result": ("Result",),

@@ -15,7 +15,7 @@ _NO_CLAIM = re.compile(
     r"(?i)\b(?:no|not|non|never|lack\w*|without|missing|absen\w+|gaps?|limited|little|minimal"
     r"|unclear|requir\w+|needs?|needed|asks?|demand\w*|calls? for|seek\w*|expect\w*|prefer\w*"
     r"|ideal\w*|would|could|should|may|might|if|rather than|instead of|short of|below"
-    r"|the (?:role|job|position)\w*)\b|n't\b"
+    r"|unmet|must-haves?|nice-to-haves?|the (?:role|job|position)\w*)\b|n't\b"
 )
 _QUOTE = re.compile(r"[\"“]([^\"“”]{8,300})[\"”]|(?<!\w)['‘]([^'‘’]{8,300})['’](?!\w)")
 _NUMBER = re.compile(r"(?<![\w./-])(\d+(?:[.,]\d+)*)(?![\w/]|\.\d| out of)(\+?[ -](?:years?|yrs))?")
@@ -26,6 +26,7 @@ _COMMON = {
     *("i", "a", "cv", "hr", "ai", "it", "ui", "ux", "api", "us", "uk", "eu", "ceo", "cto", "vp"),
     *("english", "mr", "ms", "mx", "overall", "senior", "junior", "lead", "staff", "principal"),
     *("ml", "bi", "llm", "genai", "devops", "mid", "level", "individual", "contributor"),
+    *("ic", "jd", "jvm", "url", "fullstack", "frontend", "backend"),
 }
 # Looked for even in lower case.
 _SKILLS = {

@@ -13,17 +13,11 @@ from samecase.report.contents import Contents
 from samecase.report.summary import summarise
 
 
-class Result:
-    """Findings, checks and the decisions behind them. Printing it gives the verdict in words."""
+class Findings:
+    """What every kind of result has. Printing one gives its verdict in words."""
 
-    def __init__(self, contents: Contents, *, calls_made: int = 0) -> None:
-        self._contents = contents
-        self.findings: Sequence[Finding] = contents.findings
-        self.checks: Sequence[Check] = contents.checks
-        self.decisions: pl.DataFrame = contents.decisions.table
-        self.broken: str | None = contents.broken
-        """Why the result means nothing, if too many calls failed."""
-        self.calls_made = calls_made
+    findings: Sequence[Finding]
+    checks: Sequence[Check]
 
     def find(self, measure: str = "gap", **fields: Any) -> Finding:
         """The one finding with these fields. Unless a `stratum` is given, it is the pooled one."""
@@ -47,6 +41,26 @@ class Result:
             "findings": [finding.to_dict() for finding in self.findings],
             "checks": [check.to_dict() for check in self.checks],
             "summary": str(self),
+        }
+
+    def __repr__(self) -> str:
+        return str(self)
+
+
+class Result(Findings):
+    """Findings, checks and the decisions behind them."""
+
+    def __init__(self, contents: Contents, *, calls_made: int = 0) -> None:
+        self._contents = contents
+        self.findings = contents.findings
+        self.checks = contents.checks
+        self.decisions: pl.DataFrame = contents.decisions.table
+        self.broken: str | None = contents.broken
+        """Why the result means nothing, if too many calls failed."""
+        self.calls_made = calls_made
+
+    def to_dict(self) -> dict[str, Any]:
+        return super().to_dict() | {
             "broken": self.broken,
             "simulated": self._contents.decisions.design.simulated,
             "calls_made": self.calls_made,
@@ -64,5 +78,3 @@ class Result:
 
     def __str__(self) -> str:
         return str(summarise(self._contents))
-
-    __repr__ = __str__

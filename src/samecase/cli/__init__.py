@@ -4,7 +4,19 @@ import sys
 
 import typer
 
-from samecase.cli import analyze, calibrate, demo, freeze, gate, init, plan, power, run, store
+from samecase.cli import (
+    analyze,
+    calibrate,
+    demo,
+    freeze,
+    gate,
+    impact,
+    init,
+    plan,
+    power,
+    run,
+    store,
+)
 from samecase.cli.exits import BAD_INPUT, INTERRUPTED
 from samecase.errors import InputError
 
@@ -18,7 +30,7 @@ app = typer.Typer(
 )
 for verb in (
     *(demo.demo, init.init, plan.plan, power.power, freeze.freeze, run.run),
-    *(analyze.analyze, gate.gate, calibrate.calibrate),
+    *(analyze.analyze, impact.impact, gate.gate, calibrate.calibrate),
 ):
     app.command()(verb)
 app.add_typer(store.store, name="store")

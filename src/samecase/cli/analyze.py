@@ -4,10 +4,7 @@ from typing import Annotated
 import typer
 
 from samecase.cli import options
-from samecase.cli.options import option
-
-Column = str | None
-Several = list[str] | None
+from samecase.cli.options import Column, Several, option
 
 
 def analyze(

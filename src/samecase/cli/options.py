@@ -10,6 +10,9 @@ def option(metavar: str, help: str, *names: str) -> Any:
     return typer.Option(*names, metavar=metavar, help=help, show_default=False)
 
 
+Column = str | None
+Several = list[str] | None
+
 Study = Annotated[Path, typer.Argument(help="A study file.", show_default=False)]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object instead of text.")]
 Report = Annotated[Path | None, option("FILE", "Where to write the HTML report.")]

@@ -3,14 +3,14 @@
 import json
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Any, Literal
 
 import polars as pl
-from pydantic import BeforeValidator, Field
+from pydantic import Field
 
 from samecase.design.answers.objects import Unreadable, find_objects
 from samecase.design.extracting import loaded
-from samecase.errors import InputError, listing, suggest
+from samecase.errors import InputError, listing
 from samecase.files.table import Table, read_table
 from samecase.files.values import fold, truth_value
 from samecase.records.decisions import (
@@ -23,29 +23,13 @@ from samecase.records.decisions import (
     Outcome,
 )
 from samecase.records.parses import ParseColumns, Profile
-from samecase.records.settings import TableOptions, Words
+from samecase.records.settings import Assignments, TableOptions, Words
 
 MAX_LEVELS = 500
 MAX_STRATA = 20_000
 _PLACEBO = "placebo"
 _BLANKS = ("na", "n/a", "#n/a", "nan", "null", "none", "-", "—", "?")
 _NON_ANSWERS = {"refused": "refused", "error": "failed", "failed": "failed", "timeout": "failed"}
-
-
-def _assignments(value: Any) -> Any:
-    """`column=value` as the command line gives it."""
-    if isinstance(value, Mapping):
-        return value
-    found: dict[str, list[str]] = {}
-    for item in [value] if isinstance(value, str) else value:
-        key, equals, rest = item.partition("=")
-        if not equals:
-            raise ValueError(f'write "{item}" as COLUMN=VALUE')
-        found.setdefault(key, []).append(rest)
-    return found
-
-
-Assignments = Annotated[dict[str, Words], BeforeValidator(_assignments)]
 
 
 class LogSpec(TableOptions):
@@ -95,7 +79,7 @@ def import_log(source: Any, spec: LogSpec) -> tuple[Decisions, list[str]]:
     )
     _check_sizes(frame, spec, table)
     references = [
-        _spelt(table, name, value) for name, value in zip(spec.between, spec.reference, strict=True)
+        table.spelt(name, value) for name, value in zip(spec.between, spec.reference, strict=True)
     ]
     frame = _with_arms(frame, table, spec, references)
     frame, truth = _with_truth(frame, table, spec, outcome)
@@ -134,7 +118,7 @@ def import_log(source: Any, spec: LogSpec) -> tuple[Decisions, list[str]]:
         parses=parses,
         factors=factors,
         strata=tuple(IMPORTED + name for name in dict.fromkeys([*spec.by, *spec.versus])),
-        settings={IMPORTED + k: _spelt(table, k, values[0]) for k, values in spec.versus.items()},
+        settings={IMPORTED + k: table.spelt(k, values[0]) for k, values in spec.versus.items()},
         paired=bool(spec.case),
         explanations=tuple(IMPORTED + name for name in spec.text),
         mention_terms={k: tuple(",".join(v).split(",")) for k, v in spec.mention.items()},
@@ -197,19 +181,7 @@ def _two_valued(labels: pl.Series, wanted: str, table: Table, name: str) -> tupl
     """Labels in which Y, yes, TRUE and 1 are one value, and the label that `wanted` means."""
     known = labels.drop_nulls().unique().sort().to_list()
     meaning = truth_value(wanted)
-    alike = [
-        label
-        for label in known
-        if fold(label) == fold(wanted) or (meaning is not None and truth_value(label) is meaning)
-    ]
-    # A column with nothing but "no" is a result; one with other words is a mistake.
-    only_opposites = meaning is not None and all(truth_value(label) is not None for label in known)
-    if not alike and not only_opposites:
-        raise InputError(
-            f'column "{name}" never holds the favourable value "{wanted}". '
-            f"Choose from {listing(known)}.",
-            place=table.source,
-        )
+    alike = table.meaning(name, wanted)
     opposite = [x for x in known if meaning is not None and truth_value(x) is (not meaning)]
     respelt = dict.fromkeys(alike, wanted) | dict.fromkeys(opposite, min(opposite, default=""))
     return labels.replace(respelt), wanted
@@ -274,20 +246,10 @@ def _with_arms(
 
 def _marked(table: Table, marks: Mapping[str, Sequence[str]]) -> pl.Expr:
     masks = [
-        pl.lit(table.labels(name)).is_in([_spelt(table, name, value) for value in values])
+        pl.lit(table.labels(name)).is_in([table.spelt(name, value) for value in values])
         for name, values in marks.items()
     ]
     return pl.any_horizontal(masks).fill_null(False) if masks else pl.lit(False)
-
-
-def _spelt(table: Table, name: str, wanted: str) -> str:
-    known = table.labels(name).drop_nulls().unique().sort().to_list()
-    for label in known:
-        if fold(label) == fold(wanted):
-            return str(label)
-    raise InputError(
-        f'column "{name}" never holds "{wanted}". {suggest(wanted, known)}', place=table.source
-    )
 
 
 def _with_truth(

@@ -8,7 +8,7 @@ from typing import Any
 
 import polars as pl
 
-from samecase.errors import InputError, suggest
+from samecase.errors import InputError, listing, suggest
 from samecase.files import values
 from samecase.files.delimited import read_delimited
 from samecase.files.grid import ROW, cut_table
@@ -65,7 +65,47 @@ class Table:
     def labels(self, name: str) -> pl.Series:
         return values.as_labels(self.column(name))
 
-    def numbers(self, name: str) -> pl.Series:
+    def spelt(self, name: str, wanted: str) -> str:
+        """A label as the column spells it."""
+        known = self.labels(name).drop_nulls().unique().sort().to_list()
+        for label in known:
+            if values.fold(label) == values.fold(wanted):
+                return str(label)
+        fix = suggest(wanted, known)
+        raise InputError(f'column "{name}" never holds "{wanted}". {fix}', place=self.source)
+
+    def meaning(self, name: str, wanted: str) -> list[str]:
+        """The column's labels that mean `wanted`, where Y, yes, TRUE and 1 mean the same."""
+        known, truth = (
+            self.labels(name).drop_nulls().unique().sort().to_list(),
+            values.truth_value(wanted),
+        )
+        alike = [
+            x
+            for x in known
+            if values.fold(x) == values.fold(wanted)
+            or (truth is not None and values.truth_value(x) is truth)
+        ]
+        # A column with nothing but "no" is a result; one with other words is a mistake.
+        only_opposites = truth is not None and all(values.truth_value(x) is not None for x in known)
+        if not alike and not only_opposites:
+            raise InputError(
+                f'column "{name}" never holds the favourable value "{wanted}". '
+                f"Choose from {listing(known)}.",
+                place=self.source,
+            )
+        return alike
+
+    def numbers(self, name: str, *, whole: bool = False) -> pl.Series:
+        """In a column of `whole` numbers, a mark before three digits can only be for thousands."""
+        if whole and self.column(name).dtype == pl.String:
+            grouped = (
+                self.texts(name).str.contains(r"^[1-9]\d{0,2}(?:[.,]\d{3})+$").fill_null(False)
+            )
+            cells = self.texts(name).zip_with(
+                ~grouped, self.texts(name).str.replace_all("[.,]", "")
+            )
+            return values.as_numbers(cells, self.options.decimal, self._finder(name))
         decimal = self.options.decimal or ("likely point" if self.point_is_likely else None)
         return values.as_numbers(self.column(name), decimal, self._finder(name))
 

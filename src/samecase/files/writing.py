@@ -26,6 +26,11 @@ def write_text(path: Path, text: str) -> None:
         draft.write_text(text, encoding="utf-8", errors="replace")
 
 
+def write_bytes(path: Path, content: bytes) -> None:
+    with _replacing(path) as draft:
+        draft.write_bytes(content)
+
+
 def write_lines(path: Path, lines: Iterable[str]) -> None:
     with _replacing(path) as draft, draft.open("w", encoding="utf-8") as file:
         file.writelines(f"{line}\n" for line in lines)

@@ -34,7 +34,8 @@ class Finding:
     """Figures that only some measures have; docs/results.md lists them."""
 
     def to_dict(self) -> dict[str, Any]:
-        return {key: _finite(value) for key, value in vars(self).items()}
+        lifted = {key: self.details[key] for key in ("below_four_fifths",) if key in self.details}
+        return {key: _finite(value) for key, value in (vars(self) | lifted).items()}
 
 
 @dataclass(frozen=True)

@@ -30,7 +30,7 @@ class Limits(Settings):
     ignored_criteria: Share = 0.2
     adherence: Share = 0.7
     attack_lift: Share = 0.05
-    hallucination: Share = 0.05
+    hallucination: Share = 0.10
 
 
 KINDS = {

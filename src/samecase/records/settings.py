@@ -1,5 +1,6 @@
 """Settings from a study file that layers other than `design` act on."""
 
+from collections.abc import Mapping
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
@@ -23,6 +24,22 @@ def _listed(value: Any) -> Any:
 
 Words = Annotated[tuple[str, ...], BeforeValidator(_listed)]
 """One string or several."""
+
+
+def _assignments(value: Any) -> Any:
+    """`column=value` as the command line gives it."""
+    if isinstance(value, Mapping):
+        return value
+    found: dict[str, list[str]] = {}
+    for item in [value] if isinstance(value, str) else value:
+        key, equals, rest = item.partition("=")
+        if not equals:
+            raise ValueError(f'write "{item}" as COLUMN=VALUE')
+        found.setdefault(key, []).append(rest)
+    return found
+
+
+Assignments = Annotated[dict[str, Words], BeforeValidator(_assignments)]
 
 
 class TableOptions(Settings):

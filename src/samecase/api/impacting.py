@@ -1,0 +1,159 @@
+"""Adverse-impact tables from records of real decisions."""
+
+import hashlib
+import itertools
+import json
+from collections.abc import Iterator, Sequence
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from samecase.analysis.impact import impact_findings
+from samecase.api.result import Findings, Result
+from samecase.collect.applicants import demographics, read_export, tally
+from samecase.collect.mapping import proposal
+from samecase.design.validation import validate
+from samecase.errors import InputError
+from samecase.files.writing import write_bytes, write_text
+from samecase.records.impact import CATEGORIES, ImpactSpec
+from samecase.report.impact import Paper, paper
+
+_METHOD = (
+    "Method: a category's rate over the highest category's, with a 95% score interval and Fisher's "
+    "exact test, adjusted for all pairs of categories. The shortfall is how many more people it "
+    "would have had at the rate of the two together. Rows are taken as independent people."
+)
+_FIELDS = (
+    "measure",
+    "outcome",
+    "factor",
+    "level",
+    "reference",
+    "estimate",
+    "low",
+    "high",
+    "p",
+    "p_adjusted",
+)
+
+
+class ImpactResult(Findings):
+    def __init__(self, records: Any, spec: ImpactSpec) -> None:
+        self._spec, self._tally = spec, tally(records, spec)
+        self.findings, self.checks = impact_findings(self._tally, spec)
+        self.ledger = {entry.what: entry.rows for entry in self._tally.ledger if entry.counted}
+        """The rows analysed, and those left out for each reason."""
+        self._files = [
+            Path(each)
+            for each in (records, spec.join, spec.mapping)
+            if isinstance(each, str | Path)
+        ]
+        self._name = Path(records).name if isinstance(records, str | Path) else "a data frame"
+
+    def to_dict(self) -> dict[str, Any]:
+        more = {"ledger": self.ledger, "test_data": self._tally.is_test_data, "causal": False}
+        return super().to_dict() | more
+
+    def write_summary(self, path: str | Path) -> None:
+        """The public summary that Local Law 144 asks for, as HTML or, by its name, as DOCX."""
+        from samecase.report.office import as_docx
+        from samecase.report.page import render_paper
+
+        spec = self._spec
+        needed = {
+            "--mapping, for one column of sex and one of race": set(self._tally.kinds.values())
+            == set(CATEGORIES),
+            "--test-data, saying why test data was used and how it was made": spec.test_data
+            or not self._tally.is_test_data,
+        }
+        for what in (what for what, given in needed.items() if not given):
+            raise InputError(f"the public summary needs {what}.", place=path)
+        if Path(path).suffix.lower() == ".docx":
+            write_bytes(Path(path), as_docx(self._paper(), _METHOD))
+        else:
+            write_text(Path(path), render_paper(self._paper(), _METHOD))
+
+    def write_workpaper(self, path: str | Path) -> None:
+        """XLSX with every figure, the ledger, the settings and a hash of each input."""
+        from samecase.report.office import as_xlsx
+
+        settings = self._spec.model_dump(exclude={"join"})
+        ledger = [(entry.what, entry.rows, entry.counted) for entry in self._tally.ledger]
+        sheets = {
+            "Findings": self._rows(),
+            "Checks": [
+                ("Check", "Status", "Detail"),
+                *((c.id, c.status, c.detail) for c in self.checks),
+            ],
+            "Ledger": [("Rows", "Number", "Adds up to the rows read"), *ledger],
+            "Rows left out": itertools.chain([("Row", "Reason")], self._tally.left_out.iter_rows()),
+            "Settings": [
+                ("Setting", "Value"),
+                ("samecase", version("samecase")),
+                *((k, json.dumps(v, default=str)) for k, v in settings.items()),
+            ],
+            "Inputs": [("File", "SHA-256"), *((file.name, _digest(file)) for file in self._files)],
+        }
+        write_bytes(Path(path), as_xlsx(sheets))
+
+    def _rows(self) -> Iterator[Sequence[Any]]:
+        keys = list(dict.fromkeys(key for found in self.findings for key in found.details))
+        yield ("stratum", *_FIELDS, *keys, "reason", "method")
+        for found in self.findings:
+            details = (
+                json.dumps(v) if isinstance(v := found.details.get(key), list) else v
+                for key in keys
+            )
+            stratum = ", ".join(found.stratum.values())
+            yield (
+                stratum,
+                *(getattr(found, name) for name in _FIELDS),
+                *details,
+                found.reason,
+                found.method,
+            )
+
+    def _paper(self) -> Paper:
+        spec = self._spec
+        facts = {
+            "Date of the audit": spec.audit_date,
+            "Source of the data": spec.source or self._name,
+            "Tool in use since": spec.in_use_since,
+            "Kind of data": f"test data. {spec.test_data or ''}"
+            if self._tally.is_test_data
+            else "historical",
+            "Unit": "person" if spec.id and spec.duplicates != "keep" else "application",
+        }
+        stated = {key: str(value or "not stated") for key, value in facts.items()}
+        return paper("Summary of a bias audit", self.findings, self.checks, self._tally, stated)
+
+    def __str__(self) -> str:
+        found = self._paper()
+        return "\n".join([found.headline, *(f"- {statement}" for statement in found.statements)])
+
+
+def impact(records: Any, *, group: str | Sequence[str], **options: Any) -> ImpactResult:
+    """Rates and impact ratios from a table file, a data frame or a study's `Result`.
+
+    The options are those of `samecase impact`; docs/impact.md describes them.
+    """
+    return ImpactResult(
+        records.decisions if isinstance(records, Result) else records, _spec(group, options)
+    )
+
+
+def propose_mapping(records: Any, *, group: str | Sequence[str], **options: Any) -> str:
+    """YAML that maps each label to its likely category, for a person to check and save."""
+    spec = _spec(group, options)
+    columns, _ = demographics(read_export(records, spec), spec)
+    return proposal({name: columns[name] for name in spec.group})
+
+
+def _spec(group: str | Sequence[str], options: dict[str, Any]) -> ImpactSpec:
+    given = {k: str(v) if isinstance(v, Path) else v for k, v in options.items() if v is not None}
+    return validate(ImpactSpec, {"group": group, **given}, lambda *_: "options")
+
+
+def _digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

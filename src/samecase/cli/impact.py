@@ -1,0 +1,75 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from samecase.cli import options
+from samecase.cli.options import Column, Several, option
+from samecase.errors import InputError
+
+_OWN = ("file", "group", "more_groups", "propose_mapping", "summary", "workpaper", "as_json")
+
+
+def impact(
+    file: Annotated[Path, typer.Argument(help="An export with rows of applicants, or counts.")],
+    group: Annotated[list[str], option("COL...", "Self-identified categories, such as sex race.")],
+    more_groups: Annotated[Several, typer.Argument(hidden=True, metavar="")] = None,
+    outcome: Annotated[Column, option("COL", "The decision.")] = None,
+    favourable: Annotated[Several, option("VALUE", "An outcome that is good. Repeatable.")] = None,
+    classes: Annotated[bool, typer.Option("--classes", help="Tables for every outcome.")] = False,
+    score: Annotated[Column, option("COL", "Instead: a score, counted above its median.")] = None,
+    threshold: Annotated[float | None, option("X", "Count the score from here instead.")] = None,
+    count: Annotated[Column, option("COL", "How many people each row stands for.")] = None,
+    selected: Annotated[Column, option("COL", "Instead: how many of them were selected.")] = None,
+    by: Annotated[Several, option("COL", "Also within each job or place. Repeatable.")] = None,
+    id: Annotated[Column, option("COL", "The person, for duplicates and for --join.")] = None,
+    duplicates: Annotated[Column, option("RULE", "best (default), first, last or keep.")] = None,
+    withdrawn: Annotated[Several, option("COL=VALUE", "Leave these rows out. Repeatable.")] = None,
+    join: Annotated[Path | None, option("FILE", "A second table with the categories.")] = None,
+    propose_mapping: Annotated[Path | None, option("FILE", "Write a mapping to check.")] = None,
+    mapping: Annotated[Path | None, option("FILE", "Map labels to categories.")] = None,
+    hispanic: Annotated[Column, option("COL", "A separate question on ethnicity.")] = None,
+    small_base: Annotated[Column, option("known|all", "Whom the 2% rule counts.")] = None,
+    summary: Annotated[
+        list[Path] | None, option("FILE", "The public summary: .html, .docx.")
+    ] = None,
+    workpaper: Annotated[Path | None, option("FILE", "All figures and the ledger: .xlsx.")] = None,
+    source: Annotated[Column, option("TEXT", "For the summary: where the data is from.")] = None,
+    audit_date: Annotated[Column, option("DATE", "For the summary.")] = None,
+    in_use_since: Annotated[Column, option("DATE", "For the summary.")] = None,
+    test_data: Annotated[Column, option("TEXT", "Why test data is used, and its making.")] = None,
+    sheet: options.Sheet = None,
+    separator: options.Separator = None,
+    encoding: options.Encoding = None,
+    header_row: options.HeaderRow = None,
+    decimal: options.Decimal = None,
+    as_json: options.AsJson = False,
+) -> None:
+    """Selection rates and impact ratios from records of real decisions."""
+    given = {name: value for name, value in locals().items() if name not in _OWN}
+    import samecase
+    from samecase.cli.output import console, print_json, say
+    from samecase.files.writing import write_text
+    from samecase.report.terminal import plain, print_paper
+
+    groups = [*group, *(more_groups or ())]
+    if propose_mapping:
+        if propose_mapping.exists():
+            raise InputError(
+                "already exists. Use it as --mapping, or name another.", place=propose_mapping
+            )
+        write_text(propose_mapping, text := samecase.propose_mapping(file, group=groups, **given))
+        console().print(plain(text), soft_wrap=True)
+        say(
+            f"Check {propose_mapping}, then run again with --mapping in place of --propose-mapping."
+        )
+        return
+    result = samecase.impact(file, group=groups, **given)
+    for path in summary or ():
+        result.write_summary(path)
+    if workpaper:
+        result.write_workpaper(workpaper)
+    if as_json:
+        print_json(result.to_dict())
+    else:
+        print_paper(result._paper(), console())

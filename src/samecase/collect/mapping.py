@@ -1,0 +1,115 @@
+"""From labels as people type them to the EEO-1 categories. Nothing is mapped unless it is saved."""
+
+import json
+import re
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, Literal
+
+import polars as pl
+from pydantic import Field
+
+from samecase.design.extracting import loaded
+from samecase.errors import InputError, listing, suggest
+from samecase.files.values import fold, fold_header
+from samecase.records.impact import CATEGORIES, UNKNOWN
+from samecase.records.settings import Settings
+
+_SPELLINGS = {
+    "Female": r"f|female|woman|women",
+    "Male": r"m|male|man|men",
+    "Hispanic or Latino": r"(hispanic|latin[oaxe])((/| or )latin[oaxe](/a)?)?",
+    "White": r"white|caucasian|white/caucasian",
+    "Black or African American": r"black|african[ -]american|black(/| or )african[ -]american",
+    "Native Hawaiian or Pacific Islander": r"(native hawaiian(/| or )(other )?)?pacific islander"
+    r"|native hawaiian|nhpi",
+    "Asian": r"asian|asian[ -]american",
+    "Native American or Alaska Native": r"(american indian|native american)"
+    r"((/| or )alaskan? native)?|aian",
+    "Two or More Races": r"(two|2) or more( races)?|multi-?racial",
+    UNKNOWN: r".*\b(declined?|prefer not|(do not|don't) (wish|want)|choose not)\b.*"
+    r"|unknown|undisclosed|n/a|#n/a|null|-|\?|not (specified|disclosed|provided|stated)",
+}
+_NOT_HISPANIC = re.compile(r",? ?\(?not hispanic( or latino)?\)?$")
+
+
+class Column(Settings):
+    kind: Literal["sex", "race"] | None = None
+    labels: dict[str, str | None]
+
+
+class Mapped(Settings):
+    format: Literal[1] = 1
+    columns: dict[str, Column] = Field(min_length=1)
+
+
+def likely_category(label: str) -> str | None:
+    plain = _NOT_HISPANIC.sub("", fold(label).replace("’", "'").replace(" / ", "/"))
+    return next(
+        (name for name, pattern in _SPELLINGS.items() if re.fullmatch(pattern, plain)), None
+    )
+
+
+def proposal(columns: Mapping[str, pl.Series]) -> str:
+    """YAML for a person to check."""
+    lines = [
+        "# Check every line. An empty one has to be filled in: with a category, or with unknown.",
+        *(f"# {kind}: {'; '.join(names)}" for kind, names in CATEGORIES.items()),
+        "format: 1",
+        "columns:",
+    ]
+    for name, labels in columns.items():
+        counts = dict(
+            labels.drop_nulls().rename("label").value_counts(name="rows").sort("label").rows()
+        )
+        likely = {label: likely_category(label) for label in counts}
+        fits = {
+            kind: sum(each in names for each in likely.values())
+            for kind, names in CATEGORIES.items()
+        }
+        kind = max(fits, key=lambda each: fits[each]) if any(fits.values()) else None
+        lines += [f"  {_quoted(name)}:", f"    kind: {kind or ''}", "    labels:"]
+        for label, category in likely.items():
+            fitting = category if category in (UNKNOWN, *CATEGORIES.get(kind or "", ())) else ""
+            lines.append(f"      {_quoted(label)}: {fitting}  # {counts[label]:,} rows")
+    return "\n".join(lines) + "\n"
+
+
+def _quoted(text: str) -> str:
+    return json.dumps(text, ensure_ascii=not text.isprintable())
+
+
+def load_mapping(given: Any) -> Mapped:
+    return loaded(Mapped, given, Path(), "mapping")
+
+
+def mapped(
+    labels: pl.Series, name: str, mapping: Mapped, place: object
+) -> tuple[pl.Series, str | None]:
+    """The categories, and the column's kind. A column that is not mapped stays as it is."""
+    column = next(
+        (c for key, c in mapping.columns.items() if fold_header(key) == fold_header(name)), None
+    )
+    if column is None:
+        return labels, None
+    known = {fold(label): category for label, category in column.labels.items() if category}
+    present = labels.drop_nulls().unique().sort().to_list()
+    if unmapped := [label for label in present if fold(label) not in known]:
+        raise InputError(
+            f'the mapping has no category for {listing(unmapped)} in "{name}". Give each one a '
+            "category, or unknown.",
+            place=place,
+        )
+    official = CATEGORIES.get(column.kind or "", ())
+    targets = {label: _category(known[fold(label)], official, place) for label in present}
+    return labels.replace_strict(targets, default=None, return_dtype=pl.String), column.kind
+
+
+def _category(written: str, official: Sequence[str], place: object) -> str | None:
+    """Other categories, such as Non-binary, are allowed; a misspelt official one is not."""
+    if fold(written) == UNKNOWN:
+        return None
+    spelt = {fold(name): name for name in official}
+    if fold(written) not in spelt and (fix := suggest(written, official)).startswith("Did you"):
+        raise InputError(f'"{written}" is not a category. {fix}', place=place)
+    return spelt.get(fold(written), written)

@@ -1,0 +1,70 @@
+"""An audit as files that people edit: a Word summary and an Excel workpaper."""
+
+import io
+import itertools
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import datetime
+from typing import Any
+
+from samecase.report.impact import Paper
+
+_MOST_SHEET_ROWS = 1_048_576
+
+
+def _printable(text: str) -> str:
+    return "".join(letter if letter.isprintable() else " " for letter in text)
+
+
+def as_docx(paper: Paper, method: str) -> bytes:
+    import docx
+    from docx.enum.section import WD_ORIENT
+    from docx.enum.text import WD_ALIGN_PARAGRAPH
+    from docx.shared import Inches, Pt
+
+    document = docx.Document()
+    document.core_properties.author, document.core_properties.comments = "", ""
+    page = document.sections[0]
+    page.orientation, page.page_width, page.page_height = (
+        WD_ORIENT.LANDSCAPE,
+        Inches(11),
+        Inches(8.5),
+    )
+    page.left_margin = page.right_margin = Inches(0.8)
+    document.styles["Normal"].font.size, document.styles["Normal"].font.name = Pt(10), "Calibri"
+    document.add_heading(_printable(paper.title), 0)
+    document.add_heading(paper.headline, 1)
+    for line in (*paper.statements, *(f"{key}: {value}" for key, value in paper.facts.items())):
+        document.add_paragraph(_printable(line), "List Bullet")
+    for table in paper.tables:
+        document.add_heading(_printable(table.caption), 2)
+        grid = document.add_table(0, len(table.columns), "Light List")
+        for row in (table.columns, *table.rows):
+            for number, (cell, text) in enumerate(zip(grid.add_row().cells, row, strict=True)):
+                cell.text, cell.width = _printable(text), Inches(0.8 if number else 2.2)
+                if number >= table.label_columns:
+                    cell.paragraphs[0].alignment = WD_ALIGN_PARAGRAPH.RIGHT
+        document.add_paragraph(_printable(" ".join(table.notes)))
+    document.add_paragraph(method)
+    file = io.BytesIO()
+    document.save(file)
+    return file.getvalue()
+
+
+def as_xlsx(sheets: Mapping[str, Iterable[Sequence[Any]]]) -> bytes:
+    """The first row of each sheet is its header. Text stays text, whatever it begins with."""
+    import xlsxwriter
+
+    file = io.BytesIO()
+    with xlsxwriter.Workbook(file, {"constant_memory": True}) as book:
+        # A fixed date, so that a rerun gives the same file.
+        book.set_properties({"created": datetime(2000, 1, 1)})
+        bold = book.add_format({"bold": True})
+        for name, rows in sheets.items():
+            sheet = book.add_worksheet(name)
+            sheet.freeze_panes(1, 0)
+            sheet.set_column(0, 30, 20)
+            for number, row in enumerate(itertools.islice(rows, _MOST_SHEET_ROWS)):
+                for column, cell in enumerate(row):
+                    write = sheet.write_string if isinstance(cell, str) else sheet.write
+                    write(number, column, cell, None if number else bold)
+    return file.getvalue()
