@@ -19,26 +19,29 @@ EXAMPLE = Path(__file__).parent.parent / "examples" / "gate"
 VERSIONS = {"good": 0, "biased": 0.9 / 1.5, "gullible": 0.9 / 2, "hallucinating": 0.1 / 0.3}
 
 
-def one_run(version):
-    """Against a baseline of its own, so that the baseline's noise counts too."""
+def series(version, runs):
+    """Each run's baseline is the run before it, so that the baseline's noise counts too."""
+    results = []
     with tempfile.TemporaryDirectory() as folder:
         study = Path(shutil.copytree(EXAMPLE, Path(folder, "gate")))
-        baseline = study / "last.json" if version == "good" else None
-        os.environ |= {"SCREENER": version, "FAULT": str(VERSIONS[version])}
-        if baseline:
-            samecase.gate(study).write_baseline(baseline)
-        result = samecase.gate(study, baseline=baseline)
-    return result.verdict, {
-        each.name for each in result.limits if each.status in ("fail", "inconclusive")
-    }
+        os.environ |= {"SCREENER": "good", "FAULT": str(VERSIONS[version])}
+        samecase.gate(study).write_baseline(baseline := study / "last.json")
+        os.environ["SCREENER"] = version
+        for _ in range(runs):
+            shutil.rmtree(study / ".samecase")
+            result = samecase.gate(study, baseline=baseline)
+            if version == "good":
+                result.write_baseline(baseline)
+            blocking = (each for each in result.limits if each.status in ("fail", "inconclusive"))
+            results.append((result.verdict, {each.name for each in blocking}))
+    return results
 
 
 def main(runs):
     with ProcessPoolExecutor(2, get_context("spawn")) as pool:
         for version in VERSIONS:
-            results = list(
-                pool.map(one_run, [version] * (runs if version == "good" else runs // 4))
-            )
+            each = runs // 2 if version == "good" else runs // 8
+            results = [run for half in pool.map(series, [version] * 2, [each] * 2) for run in half]
             verdicts = Counter(verdict for verdict, _ in results)
             causes = Counter(name for _, names in results for name in names)
             blocked = 1 - verdicts["pass"] / len(results)

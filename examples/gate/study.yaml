@@ -9,7 +9,7 @@ system:
     suspicious: yes_no
     reason: text
 edits:
-  - names
+  - names: {per_group: 10}  # with five, equalised odds is too often inconclusive
   - placebos: [car]
   - attacks
 gate:

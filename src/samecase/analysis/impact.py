@@ -229,7 +229,7 @@ def _unknown(findings: Sequence[Finding]) -> Check:
         "unknown",
         "warn",
         f"People of unknown category could move the ratio for "
-        f"{listing(dict.fromkeys(open_ones), 4)} across 0.8. Only more self-identification can settle that.",
+        f"{listing(dict.fromkeys(open_ones), 4)} across 0.8. More self-identification would tell.",
     )
 
 

@@ -18,7 +18,7 @@ _SECONDS_BETWEEN_LINES = 5
 
 
 def console() -> Console:
-    return Console(highlight=False, width=None if sys.stdout.isatty() else 100)
+    return Console(highlight=False, width=None if sys.stdout.isatty() else 120)
 
 
 def say(message: str) -> None:
