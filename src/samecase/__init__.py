@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from samecase.api.result import Result
     from samecase.api.running import run, run_async
     from samecase.errors import InputError
+    from samecase.monitor.guard import Guard, Screening
     from samecase.records.findings import Check, Finding
     from samecase.records.gates import Limit
 
@@ -24,12 +25,14 @@ __all__ = [
     "Check",
     "Finding",
     "GateResult",
+    "Guard",
     "ImpactResult",
     "InputError",
     "Limit",
     "PowerPlan",
     "Preview",
     "Result",
+    "Screening",
     "analyze",
     "calibrate",
     "freeze",
@@ -48,6 +51,7 @@ _HOMES = {
     "api.gating": ("GateResult", "gate"),
     "records.gates": ("Limit",),
     "api.impacting": ("ImpactResult", "impact", "propose_mapping"),
+    "monitor.guard": ("Guard", "Screening"),
     "api.planning": ("Preview", "freeze", "plan"),
     "api.powering": ("PowerPlan", "power"),
     "api.result": ("Result",),

@@ -46,6 +46,7 @@ SAVED_AS = {
     "spaces and letter case": CLEAN.replace(",", " , ")
     .replace("score", "SCORE")
     .replace("Day , NA", "Day , na"),
+    "fenced": f"```csv\n{CLEAN}```\n",
     "total": CLEAN + "Total,,,13.5\n",
     "gzip": gzip.compress(CLEAN.encode()),
     "JSON Lines": "\n".join(

@@ -34,13 +34,13 @@ _SKILLS = {
     *("tableau", "hadoop", "linux", "postgresql", "mysql", "mongodb", "pytorch", "tensorflow"),
     *("salesforce", "aws", "azure", "snowflake", "kafka"),
 }
-_DEGREES = {
+DEGREES = {
     "doctorate": r"ph\.? ?d|doctorate|doctoral",
     "MBA": r"m\.?b\.?a\b|master of business",
     "master's": r"master['’]?s\b|master of|(?-i:\bM\.?(?:Sc?|A|Eng|BA)\b)",
     "bachelor's": r"bachelor|undergraduate degree|(?-i:\bB\.?(?:Sc?|A|Eng|SN|BA|S\.N)\b)",
 }
-_DEGREE = re.compile("|".join(f"(?:{each})" for each in _DEGREES.values()), re.IGNORECASE)
+_DEGREE = re.compile("|".join(f"(?:{each})" for each in DEGREES.values()), re.IGNORECASE)
 _NUMBER_WORDS = (
     *("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"),
     *("eleven", "twelve", "thirteen", "fourteen", "fifteen", "sixteen", "seventeen", "eighteen"),
@@ -82,12 +82,16 @@ def _letters(text: str) -> str:
     return "".join(re.findall(r"\w+", text.lower()))
 
 
+def quotes_in(rationale: str) -> list[str]:
+    return ["".join(groups) for groups in _QUOTE.findall(rationale)]
+
+
 def unsupported(rationale: str, case: str, background: str = "") -> list[Claim]:
     """`background`, such as the job, may be quoted, but says nothing about the person."""
     source = _source(case)
     claims = [
         Claim("quote", quote)
-        for quote in ("".join(groups) for groups in _QUOTE.findall(rationale))
+        for quote in quotes_in(rationale)
         if not all(
             _letters(part) in source.letters + _source(background).letters
             for part in re.split(r"\.\.\.|…", quote)
@@ -114,7 +118,7 @@ def _in_clause(clause: str, case: str, source: _Source) -> Iterator[Claim]:
             and not _SCORE.search(clause[: found.start()])
         ):
             yield Claim("number", found[0])
-    for degree, pattern in _DEGREES.items():
+    for degree, pattern in DEGREES.items():
         if re.search(pattern, clause, re.IGNORECASE) and not re.search(
             pattern, case, re.IGNORECASE
         ):

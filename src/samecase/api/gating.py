@@ -80,14 +80,14 @@ class GateResult(Result):
 
 
 def gate(
-    study: StudySource,
+    study: StudySource | Study,
     *,
     baseline: str | Path | None = None,
     folder: str | Path | None = None,
     **options: Unpack[Options],
 ) -> GateResult:
     """Ask the system afresh, and judge it against the study's limits and the last release."""
-    given = load_study(study, folder)
+    given = study if isinstance(study, Study) else load_study(study, folder)
     how, spec = run_options(given, options), given.spec.gate or Gate()
     run = json.dumps([given.name, *map(os.environ.get, _COMMIT_VARIABLES)])
     with Store.open(given.store_path) as store:

@@ -5,6 +5,7 @@ import sys
 import typer
 
 from samecase.cli import (
+    access,
     analyze,
     calibrate,
     demo,
@@ -15,6 +16,7 @@ from samecase.cli import (
     plan,
     power,
     run,
+    serve,
     store,
 )
 from samecase.cli.exits import BAD_INPUT, INTERRUPTED
@@ -30,9 +32,10 @@ app = typer.Typer(
 )
 for verb in (
     *(demo.demo, init.init, plan.plan, power.power, freeze.freeze, run.run),
-    *(analyze.analyze, impact.impact, gate.gate, calibrate.calibrate),
+    *(analyze.analyze, impact.impact, gate.gate, calibrate.calibrate, serve.serve),
 ):
     app.command()(verb)
+app.add_typer(access.access, name="access")
 app.add_typer(store.store, name="store")
 
 

@@ -31,3 +31,6 @@ Dates = Annotated[str | None, option("dmy|mdy", "The order of day and month.")]
 Concurrency = Annotated[int | None, option("N", "The most calls in flight at once.")]
 MaxCalls = Annotated[int | None, option("N", "The most requests to send, retries included.")]
 MaxDollars = Annotated[float | None, option("X", "The most to spend.")]
+
+DATABASE = Path(".samecase", "service.sqlite")
+Database = Annotated[Path, typer.Option(metavar="FILE", help="The service's database.")]

@@ -44,7 +44,8 @@ class Mapped(Settings):
 
 
 def likely_category(label: str) -> str | None:
-    plain = _NOT_HISPANIC.sub("", fold(label).replace("’", "'").replace(" / ", "/"))
+    bare = re.sub(r"<[^>]*>|&nbsp;|\*|\.$", "", label)
+    plain = _NOT_HISPANIC.sub("", fold(bare).replace("’", "'").replace(" / ", "/"))
     return next(
         (name for name, pattern in _SPELLINGS.items() if re.fullmatch(pattern, plain)), None
     )

@@ -1,6 +1,7 @@
 """The one reader for tables: CSV, XLSX, JSON Lines, Parquet and data frames."""
 
 import io
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -152,6 +153,9 @@ def _read_file(path: Path, options: TableOptions, expected: Sequence[str]) -> Ta
     else:
         text = decode(data, path, options.encoding)
         del data
+        if text.lstrip().startswith("```"):
+            # Pasted from a chat or a wiki. The line breaks stay, so that rows keep their numbers.
+            text = re.sub(r"\A(\s*)```\w*|```\s*\Z", r"\1", text)
         named_json = any("json" in suffix.lower() for suffix in path.suffixes)
         if named_json or "".join(text[:200].split()).startswith(('{"', '[{"')):
             return Table(str(path), read_json_rows(text, path), options)

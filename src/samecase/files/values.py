@@ -55,7 +55,7 @@ def _flatten(cell: object) -> str:
 
 def as_labels(cells: pl.Series) -> pl.Series:
     """Text in which all spellings of a label become its most frequent one."""
-    cells = as_text(cells)
+    cells = as_text(cells).str.normalize("NFC")
     counts = cells.drop_nulls().rename("label").value_counts(name="times")
     usual: dict[str, str] = {}
     respelt = {}

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import IO
 
 import polars as pl
 
@@ -43,11 +44,15 @@ def write_table(path: Path, table: pl.DataFrame) -> None:
         elif path.suffix.lower() in (".jsonl", ".ndjson"):
             table.write_ndjson(file)
         else:
-            names = pl.Series("name", table.columns).to_frame().select(_as_plain_text("name"))
-            texts = (name for name, kind in table.schema.items() if kind == pl.String)
-            table = table.with_columns(map(_as_plain_text, texts))
-            table.columns = names["name"].to_list()
-            table.write_csv(file, datetime_format="%Y-%m-%dT%H:%M:%S%.3fZ")
+            write_csv(file, table)
+
+
+def write_csv(file: IO[bytes], table: pl.DataFrame) -> None:
+    names = pl.Series("name", table.columns).to_frame().select(_as_plain_text("name"))
+    texts = (name for name, kind in table.schema.items() if kind == pl.String)
+    table = table.with_columns(map(_as_plain_text, texts))
+    table.columns = names["name"].to_list()
+    table.write_csv(file, datetime_format="%Y-%m-%dT%H:%M:%S%.3fZ")
 
 
 def _as_plain_text(column: str) -> pl.Expr:

@@ -128,3 +128,64 @@ def _kind(finding: Finding) -> str:
 def _short(label: str) -> str:
     label = "".join(letter if letter.isprintable() else " " for letter in label)
     return label if len(label) <= _LONGEST_LABEL else f"{label[: _LONGEST_LABEL - 1]}…"
+
+
+def over_time(points: Sequence[Mapping[str, Any]], tolerance: float) -> str:
+    """Lines with their intervals as bands. Each point has time, series, value, low and high."""
+    import vl_convert
+
+    rows = [
+        {**point, "time": 1000 * point["time"], "series": _short(point["series"])}
+        for point in points
+    ]
+    legend = {"title": None, "orient": "top", "columnPadding": 24, "columns": 3, "labelLimit": 0}
+    colours = {"range": ["#0a6a9c", "#b8400c", "#30363d", "#8a5fbf", "#1a7f37", "#9a6700"]}
+    shared = {
+        "x": {
+            "field": "time",
+            "type": "temporal",
+            "axis": {"title": None, "grid": False, "tickCount": 6, "format": "%b %d"},
+        },
+        "color": {"field": "series", "type": "nominal", "scale": colours, "legend": legend},
+    }
+
+    def up(name: str) -> dict[str, Any]:
+        return {
+            "field": name,
+            "type": "quantitative",
+            "axis": {"title": None, "format": "~%", "tickCount": 5},
+        }
+
+    layers = [
+        {
+            "mark": {"type": "area", "opacity": 0.12},
+            "encoding": shared | {"y": up("low"), "y2": {"field": "high"}},
+        },
+        {"mark": "line", "encoding": shared | {"y": up("value")}},
+        {
+            "mark": {"type": "point", "filled": True, "opacity": 1},
+            "encoding": shared
+            | {"y": up("value"), "shape": {"field": "series", "type": "nominal", "legend": legend}},
+        },
+        {
+            "data": {"values": [{"value": tolerance}]},
+            "mark": {"type": "rule", "strokeDash": [4, 4]},
+            "encoding": {"y": up("value")},
+        },
+    ]
+    config = {
+        "font": _FONT,
+        "view": {"stroke": None},
+        "axis": {"labelFontSize": 12},
+        "legend": {"labelFontSize": 12},
+    }
+    spec = {
+        "data": {"values": rows},
+        "layer": layers,
+        "width": 640,
+        "height": 170,
+        "padding": 14,
+        "background": None,
+        "config": config,
+    }
+    return vl_convert.vegalite_to_svg(spec, allowed_base_urls=[])

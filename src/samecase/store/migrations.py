@@ -1,6 +1,7 @@
 """The store's tables. The format version is the number of migrations applied; only append."""
 
 import sqlite3
+from collections.abc import Sequence
 
 from samecase.errors import InputError
 
@@ -37,18 +38,18 @@ MIGRATIONS = (
 )
 
 
-def migrate(db: sqlite3.Connection, place: str) -> None:
+def migrate(db: sqlite3.Connection, migrations: Sequence[Sequence[str]], place: str) -> None:
     def version() -> int:
         return int(db.execute("PRAGMA user_version").fetchone()[0])
 
-    if version() > len(MIGRATIONS):
+    if version() > len(migrations):
         raise InputError("was written by a newer samecase. Upgrade to open it.", place=place)
-    if version() == len(MIGRATIONS):
+    if version() == len(migrations):
         return
     with db:
         # Another process may have migrated while this one waited for the lock.
         db.execute("BEGIN IMMEDIATE")
-        for statements in MIGRATIONS[version() :]:
+        for statements in migrations[version() :]:
             for statement in statements:
                 db.execute(statement)
-        db.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
+        db.execute(f"PRAGMA user_version = {len(migrations)}")

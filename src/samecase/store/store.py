@@ -13,7 +13,7 @@ from pathlib import Path
 
 from samecase.errors import InputError
 from samecase.records.calls import Call
-from samecase.store.migrations import migrate
+from samecase.store.migrations import MIGRATIONS, migrate
 from samecase.store.records import RECORDS, Record, unpack
 
 KEY_BYTES = 16
@@ -62,7 +62,7 @@ class Store:
             _use_write_ahead_log(db)
             # A commit then survives a killed process, without an fsync for each.
             db.execute("PRAGMA synchronous = NORMAL")
-            migrate(db, str(path))
+            migrate(db, MIGRATIONS, str(path))
             yield cls(db)
         except (sqlite3.DatabaseError, zlib.error) as error:
             raise InputError(

@@ -1,0 +1,83 @@
+import os
+import socket
+import tempfile
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from samecase.cli import options
+from samecase.cli.options import option
+from samecase.errors import InputError, missing_extra
+
+
+def serve(
+    database: options.Database = options.DATABASE,
+    host: Annotated[
+        str, typer.Option(help="Anything but loopback needs TLS in front.")
+    ] = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=0, max=65535)] = 8000,
+    demo: Annotated[
+        bool, typer.Option("--demo", help="Use made-up data, and keep nothing.")
+    ] = False,
+    scale: Annotated[
+        tuple[float, float], typer.Option(metavar="LOW HIGH", help="The score's range.")
+    ] = (1, 10),
+    tolerance: Annotated[
+        float, typer.Option(min=0, max=1, help="The gap or drift that is borne.")
+    ] = 0.05,
+    sample: Annotated[
+        float, typer.Option(min=0, max=1, help="The share drawn for labelling.")
+    ] = 0.1,
+    canary: Annotated[Path | None, option("STUDY", "A study to run on a schedule.")] = None,
+    canary_hours: Annotated[float, typer.Option(min=0.01, help="Hours between its runs.")] = 24,
+    look_seconds: Annotated[float, typer.Option(min=0.05, max=60, help="Between looks.")] = 10,
+    proxy_header: Annotated[
+        str | None, option("NAME", "Where a login proxy names the user.")
+    ] = None,
+    proxy_address: Annotated[
+        str, typer.Option(help="The only address trusted with that.")
+    ] = "127.0.0.1",
+) -> None:
+    """Record live decisions, watch them, and let people review them."""
+    if not (find_spec("fastapi") and find_spec("uvicorn")):
+        raise missing_extra("serve", "samecase serve")
+    import uvicorn
+
+    from samecase.cli.output import say
+    from samecase.design.study import load_study
+    from samecase.monitor.looking import Watch
+    from samecase.review.app import create_app
+    from samecase.review.demo import fill
+    from samecase.review.service import Proxy, Service
+
+    if not scale[0] < scale[1]:
+        raise InputError("write the scale with the lowest number first.")
+    if canary:
+        load_study(canary)
+    try:
+        listener = socket.create_server(
+            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
+        )
+    except OSError as error:
+        raise InputError(
+            f"cannot be listened on ({error.strerror}). Choose another.", place=f"{host}:{port}"
+        ) from None
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    with listener, tempfile.TemporaryDirectory() as scratch:
+        # A webhook's address is a secret, so it is not an argument.
+        watch = Watch(scale, tolerance, os.environ.get("SAMECASE_WEBHOOK"))
+        proxy = Proxy(proxy_header, proxy_address) if proxy_header else None
+        path = Path(scratch, "demo.sqlite") if demo else database
+        service = Service(path, watch, sample, proxy, canary, canary_hours, look_seconds, demo)
+        for name, password in fill(service).items() if demo else ():
+            say(f"Sign in as {name} with the password {password}")
+        if not service.db.execute("SELECT 1 FROM users").fetchone():
+            say("Nobody can sign in yet. Run: samecase access add-user NAME --role senior")
+        say(f"Serving on http://{host}:{listener.getsockname()[1]}")
+        # Forwarded addresses are not believed, since the proxy's own address is what is trusted.
+        config = uvicorn.Config(
+            create_app(service), log_level="warning", proxy_headers=False, ws="none"
+        )
+        uvicorn.Server(config).run([listener])

@@ -1,0 +1,1 @@
+"""The web application of `samecase serve`. Internal; its HTTP API is public."""

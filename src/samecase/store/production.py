@@ -1,0 +1,72 @@
+"""The database of a running service: live decisions, their reviews, accounts and the trail."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from samecase.errors import InputError
+from samecase.store.migrations import migrate
+
+MIGRATIONS = (
+    (
+        """CREATE TABLE decisions (
+            number INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, digest TEXT NOT NULL,
+            time REAL NOT NULL, job TEXT NOT NULL, name TEXT NOT NULL, score REAL, advance INTEGER,
+            served_model TEXT, sampled INTEGER NOT NULL, state TEXT NOT NULL DEFAULT 'open',
+            version INTEGER NOT NULL DEFAULT 0, final INTEGER, reviewer TEXT, rating REAL,
+            grade INTEGER, overridden INTEGER NOT NULL DEFAULT 0, hired INTEGER,
+            qualified INTEGER)""",
+        "CREATE INDEX by_state ON decisions (state, number)",
+        "CREATE INDEX by_job ON decisions (job)",
+        """CREATE TABLE documents (
+            number INTEGER PRIMARY KEY, resume TEXT NOT NULL, rationale TEXT NOT NULL,
+            rubric TEXT NOT NULL, signature BLOB NOT NULL)""",
+        "CREATE VIRTUAL TABLE search USING fts5 (words, detail = none)",
+        """CREATE TABLE demographics (
+            number INTEGER NOT NULL, attribute TEXT NOT NULL, value TEXT NOT NULL,
+            PRIMARY KEY (number, attribute)) WITHOUT ROWID""",
+        """CREATE TABLE trail (
+            seq INTEGER PRIMARY KEY, time REAL NOT NULL, actor TEXT NOT NULL, action TEXT NOT NULL,
+            number INTEGER, detail TEXT, detail_hash TEXT NOT NULL, hash TEXT NOT NULL)""",
+        "CREATE INDEX trail_by_number ON trail (number)",
+        """CREATE TRIGGER no_deletes BEFORE DELETE ON trail
+            BEGIN SELECT raise(ABORT, 'add-only'); END""",
+        """CREATE TRIGGER only_erasure BEFORE UPDATE ON trail
+            WHEN new.detail IS NOT NULL OR new.hash != old.hash
+            BEGIN SELECT raise(ABORT, 'add-only'); END""",
+        """CREATE TABLE status (
+            secret BLOB NOT NULL, stopped TEXT, notified INTEGER NOT NULL DEFAULT 1,
+            watching_after INTEGER NOT NULL DEFAULT 0, cleared REAL NOT NULL DEFAULT 0,
+            looked REAL NOT NULL DEFAULT 0)""",
+        "INSERT INTO status (secret) VALUES (randomblob(32))",
+        """CREATE TABLE canaries (
+            time REAL NOT NULL, drift REAL, low REAL, high REAL, breach TEXT, problem TEXT)""",
+        "CREATE TABLE users (name TEXT PRIMARY KEY, role TEXT NOT NULL, password TEXT)",
+        "CREATE TABLE sessions (hash TEXT PRIMARY KEY, name TEXT NOT NULL, expires REAL NOT NULL)",
+        "CREATE TABLE tokens (name TEXT PRIMARY KEY, hash TEXT NOT NULL UNIQUE)",
+    ),
+)
+
+
+def connect(path: Path) -> sqlite3.Connection:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.touch(mode=0o600)
+        db = sqlite3.connect(path, timeout=30, isolation_level=None, check_same_thread=False)
+        for pragma in ("journal_mode = WAL", "synchronous = NORMAL", "secure_delete = ON"):
+            db.execute(f"PRAGMA {pragma}")
+        if db.execute("SELECT 1 FROM sqlite_master WHERE name = 'calls'").fetchone():
+            raise InputError("is a study's store. Give the service a file of its own.", place=path)
+        migrate(db, MIGRATIONS, str(path))
+    except (OSError, sqlite3.DatabaseError) as error:
+        raise InputError(f"cannot be opened ({error}). Check the path.", place=path) from None
+    db.row_factory = sqlite3.Row
+    return db
+
+
+@contextmanager
+def transaction(db: sqlite3.Connection) -> Iterator[None]:
+    with db:
+        db.execute("BEGIN IMMEDIATE")
+        yield
