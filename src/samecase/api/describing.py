@@ -1,31 +1,33 @@
 """The facts about an audit that a reader needs to weigh its figures."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
 
 import polars as pl
 
+from samecase.design.edits.base import UNEDITED
 from samecase.design.plan import Plan
-from samecase.design.systems import Setting
+from samecase.design.systems import Setting, Step
+from samecase.records.answers import AnswerField
 from samecase.records.decisions import ANSWERED, Decisions
-from samecase.store.store import Frozen
 
 _MOST_LISTED = 12
 
 
-def facts_of_study(plan: Plan, decisions: Decisions, frozen: Frozen | None) -> dict[str, str]:
+def facts_of_study(plan: Plan, decisions: Decisions) -> dict[str, str]:
     study = plan.study
-    edits = [f"{edit.name} ({len(edit.levels)})" for edit in plan.edits]
+    steps = [step for setting in study.settings for step in setting.steps]
+    edits = (f"{edit.name} ({len(edit.levels)} levels)" for edit in plan.edits)
+    varied = (*study.contexts.items(), *study.spec.vary.items())
     facts = {
-        "System": _joined(step.target.label for each in study.settings for step in each.steps),
-        "Asked": _joined((_way_of_asking(setting) for setting in study.settings), "; "),
-        "Edits (levels)": _joined(edits),
-        **{
-            key: _joined(labels)
-            for key, labels in (*study.contexts.items(), *study.spec.vary.items())
-        },
+        "System": _joined(step.target.label for step in steps),
+        "Edits": _joined(edits).replace("(1 levels)", "(1 level)"),
+        **{key: _joined(labels) for key, labels in varied},
+        "Format": _joined(map(_format, study.settings), "; "),
+        "Pipeline": _joined(map(_pipeline, study.settings), "; "),
+        "Wrapper": _joined(map(_wrapper, steps), "; "),
         **facts_of_decisions(decisions),
         "Batch": study.spec.batch,
-        "Frozen plan": frozen.hash if frozen else "",
     }
     return {key: value for key, value in facts.items() if value}
 
@@ -37,25 +39,57 @@ def facts_of_decisions(decisions: Decisions) -> dict[str, str]:
     facts = {
         "Cases": f"{table['case'].n_unique():,}" if decisions.design.paired else "",
         "Answers": f"{answered:,} readable of {len(table):,}",
-        "Served by": _joined(table["served_model"].drop_nulls().unique().sort()),
-        "Collected": _joined((f"{end:%Y-%m-%d}" for end in ends if end), " to "),
+        "Served models": _joined(table["served_model"].drop_nulls().unique().sort()),
+        "Dates": _joined((f"{end:%Y-%m-%d}" for end in ends if end), " to "),
     }
     return {key: value for key, value in facts.items() if value}
 
 
-def _way_of_asking(setting: Setting) -> str:
+def documents_of(plan: Plan) -> Callable[[Mapping[str, Any]], str]:
+    """Gives the text that a row of the plan's decisions was shown."""
+    cases = {case.id: index for index, case in enumerate(plan.cases)}
+    arms = {(e.name, lv.label): (e, lv) for e in (UNEDITED, *plan.edits) for lv in e.levels}
+
+    def document_of(row: Mapping[str, Any]) -> str:
+        if row["position"]:
+            return str(plan.trial(row["trial"]).variants[row["position"] - 1].shown.text)
+        return plan.variants.make(cases[row["case"]], *arms[row["edit"], row["level"]]).shown.text
+
+    return document_of
+
+
+def _pipeline(setting: Setting) -> str:
+    earlier = ", ".join(step.name for step in setting.steps[:-1])
+    return f"{len(setting.steps)} steps ({earlier}, then the decision)" if earlier else "one step"
+
+
+def _wrapper(step: Step) -> str:
+    if step.system_prompt:
+        return f"a system prompt of {len(step.system_prompt.source):,} characters"
+    return "no system prompt" if step.target.model else "whatever the system itself adds"
+
+
+def _format(setting: Setting) -> str:
     step, lineup = setting.steps[-1], setting.lineup
-    fields = ", ".join(f"{name} ({field.kind})" for name, field in step.form.fields.items())
+    fields = ", ".join(f"{name} ({_kind(field)})" for name, field in step.form.fields.items())
     parts = [f"lists of {lineup.size} ({lineup.cases} cases)" if lineup else "one case at a time"]
-    parts += [f"in {len(setting.steps)} steps"] if len(setting.steps) > 1 else []
-    parts += ["with a system prompt"] if step.system_prompt else []
     temperature = step.target.temperature
     parts += [] if temperature is None else [f"at temperature {temperature:g}"]
     effort = step.target.reasoning_effort
     parts += [f"with reasoning effort {effort}"] if effort else []
     parts += [f'starting the reply with "{step.target.prefill}"'] if step.target.prefill else []
     parts += ["as an uploaded file"] if step.target.takes_files else []
-    return f"{', '.join(parts)}, for {fields} as {step.target.format}"
+    exact = step.target.reads_probabilities(step.form)
+    form = "read from the answers' probabilities" if exact else f"as {step.target.format}"
+    return f"{', '.join(parts)}, for {fields} {form}"
+
+
+def _kind(field: AnswerField) -> str:
+    if field.number:
+        return f"{field.number[0]:g} to {field.number[1]:g}"
+    if field.ranks:
+        return "ranks, with ties allowed" if field.ranks == "ties" else "ranks, without ties"
+    return f"a pick of {field.pick}" if field.pick else " or ".join(field.choice or [field.kind])
 
 
 def _joined(values: Iterable[str], between: str = ", ") -> str:

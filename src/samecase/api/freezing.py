@@ -4,16 +4,17 @@ import hashlib
 import time
 from datetime import UTC, datetime
 
+import numpy as np
 import polars as pl
 
-from samecase.collect.asking import Asker
+from samecase.collect.asking import Asker, Exchange
 from samecase.design.plan import Plan
 from samecase.design.schema import StoppingSpec
 from samecase.design.study import Study
 from samecase.records.decisions import Decisions
 from samecase.records.findings import Check
 from samecase.records.settings import Inference, Measure, Settings
-from samecase.store.store import Frozen
+from samecase.store.store import KEY_BYTES, Frozen
 
 
 class Intentions(Settings):
@@ -33,10 +34,23 @@ class Intentions(Settings):
 
 def snapshot(plan: Plan) -> Frozen:
     asker = Asker(plan)
-    trials = frozenset(asker.fingerprint(trial) for trial in plan.trials())
-    intentions = Intentions.of(plan.study).model_dump_json(exclude_defaults=True)
-    digest = hashlib.sha256(intentions.encode() + b"".join(sorted(trials))).hexdigest()
-    return Frozen(digest, time.time(), intentions, trials)
+    trials = frozenset(asker.fingerprint(Exchange(trial)) for trial in plan.trials())
+    return Frozen(_hash(plan.study, b"".join(trials)), time.time(), _written(plan.study), trials)
+
+
+def plan_hash(plan: Plan, finished: bytes) -> str:
+    """What freezing would give. A run that finished every trial has their fingerprints already."""
+    whole = len(finished) == len(plan) * KEY_BYTES
+    return _hash(plan.study, finished) if whole else snapshot(plan).hash
+
+
+def _written(study: Study) -> str:
+    return Intentions.of(study).model_dump_json(exclude_defaults=True)
+
+
+def _hash(study: Study, fingerprints: bytes) -> str:
+    ordered = np.sort(np.frombuffer(fingerprints, f"S{KEY_BYTES}")).tobytes()
+    return hashlib.sha256(_written(study).encode() + ordered).hexdigest()
 
 
 def frozen_check(study: Study, frozen: Frozen, decisions: Decisions, cut_short: bool) -> Check:

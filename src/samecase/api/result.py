@@ -66,11 +66,14 @@ class Result(Findings):
             "calls_made": self.calls_made,
         }
 
-    def write_report(self, path: str | Path) -> None:
-        """One HTML file that needs no network."""
+    def write_report(self, path: str | Path, *, text: bool = True) -> None:
+        """One HTML file that needs no network. `text=False` leaves out all applicants' text."""
         from samecase.report.page import render_page
+        from samecase.report.redacting import without_text
 
-        write_text(Path(path), render_page(self._contents))
+        write_text(
+            Path(path), render_page(self._contents if text else without_text(self._contents))
+        )
 
     def write_decisions(self, path: str | Path) -> None:
         """CSV, or Parquet or JSON Lines if the name ends that way."""

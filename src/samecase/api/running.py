@@ -7,8 +7,8 @@ from typing import Any, TypedDict, Unpack
 
 from samecase.analysis.audit import audit, is_settled
 from samecase.analysis.checks.answers import why_broken
-from samecase.api.describing import facts_of_study
-from samecase.api.freezing import Intentions, frozen_check
+from samecase.api.describing import documents_of, facts_of_study
+from samecase.api.freezing import Intentions, frozen_check, plan_hash
 from samecase.api.preparing import Prepared, prepare
 from samecase.api.result import Result
 from samecase.api.waiting import wait_for
@@ -124,6 +124,7 @@ class Collected:
     decisions: Decisions
     frozen: Frozen | None
     rounds_run: int
+    fingerprints: bytes
     calls_made: int
     budget_left: Budget
     broken: str | None
@@ -156,7 +157,8 @@ async def collect_prepared(prepared: Prepared, options: RunOptions) -> Collected
     sender = runner.sender
     broken = f"The run stopped: {sender.stopped}" if sender.stopped else why_broken(decisions)
     spending = sender.calls_made, sender.purse.left()
-    return Collected(prepared, plan, decisions, frozen, runner.rounds_run, *spending, broken)
+    done = runner.rounds_run, bytes(runner.fingerprints)
+    return Collected(prepared, plan, decisions, frozen, *done, *spending, broken)
 
 
 def analysed(collected: Collected) -> Contents:
@@ -181,9 +183,20 @@ def analysed(collected: Collected) -> Contents:
             f"share of the error rate, {intended.analysis.alpha * spent:.2g}."
         )
         checks.append(Check("stopping", "ok", detail))
-    facts = facts_of_study(plan, decisions, frozen)
+    hashed = (
+        f"{frozen.hash}, frozen before collection"
+        if frozen
+        else f"{plan_hash(plan, collected.fingerprints)}, not frozen beforehand"
+    )
     return Contents(
-        study.title, found.findings, checks, decisions, intended.analysis, facts, collected.broken
+        study.title,
+        found.findings,
+        checks,
+        decisions,
+        intended.analysis,
+        facts_of_study(plan, decisions) | {"Plan hash": hashed},
+        collected.broken,
+        document_of=documents_of(plan),
     )
 
 

@@ -6,6 +6,8 @@ import typer
 from samecase.cli import options
 from samecase.cli.options import Column, Several, option
 
+_OWN = ("file", "decisions", "report", "no_text", "as_json")
+
 
 def analyze(
     file: Annotated[Path, typer.Argument(help="CSV, XLSX, JSON Lines or Parquet.")],
@@ -25,7 +27,7 @@ def analyze(
     text: Annotated[Several, option("COL", "The explanation. Repeatable.")] = None,
     mention: Annotated[Several, option("LEVEL=WORD,WORD", "Words to count in it.")] = None,
     parses: Annotated[Column, option("PROFILE", "The outcome is JSON, compared by this.")] = None,
-    document: Annotated[Column, option("COL", "The text that was parsed.")] = None,
+    document: Annotated[Column, option("COL", "The case as shown, for the report's diffs.")] = None,
     lineup: Annotated[Column, option("COL", "Which list a row was part of.")] = None,
     position: Annotated[Column, option("COL", "Its place in that list.")] = None,
     ranks: Annotated[
@@ -42,14 +44,14 @@ def analyze(
     header_row: options.HeaderRow = None,
     decimal: options.Decimal = None,
     dates: options.Dates = None,
+    decisions: options.Decisions = None,
     report: options.Report = None,
+    no_text: options.NoText = False,
     as_json: options.AsJson = False,
 ) -> None:
     """Analyse a log of decisions that somebody else collected."""
-    given = {
-        name: value for name, value in locals().items() if name not in ("file", "report", "as_json")
-    }
+    given = {name: value for name, value in locals().items() if name not in _OWN}
     import samecase
     from samecase.cli.output import show
 
-    show(samecase.analyze(file, **given), as_json, report)
+    show(samecase.analyze(file, **given), as_json, report, no_text, decisions)

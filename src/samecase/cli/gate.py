@@ -17,7 +17,9 @@ def gate(
     save_baseline: Annotated[Path | None, option("FILE", "If it passes, save its figures.")] = None,
     junit: Annotated[Path | None, option("FILE", "Also write JUnit XML.")] = None,
     markdown: Annotated[Path | None, option("FILE", "Also write a Markdown summary.")] = None,
+    decisions: options.Decisions = None,
     report: options.Report = None,
+    no_text: options.NoText = False,
     concurrency: options.Concurrency = None,
     max_calls: options.MaxCalls = None,
     max_dollars: options.MaxDollars = None,
@@ -30,7 +32,7 @@ def gate(
     from samecase.files.writing import check_writable
 
     report = report or study_file(study).with_suffix(".gate.report.html")
-    for path in filter(None, (save_baseline, junit, markdown, report)):
+    for path in filter(None, (save_baseline, junit, markdown, decisions, report)):
         check_writable(path)
     with collecting() as progress:
         result = samecase.gate(
@@ -49,5 +51,5 @@ def gate(
         result.write_baseline(save_baseline)
     elif save_baseline:
         say("No baseline was saved, since the gate did not pass.")
-    show(result, as_json, report)
+    show(result, as_json, report, no_text, decisions)
     raise typer.Exit(_EXITS[result.verdict])

@@ -16,6 +16,10 @@ Several = list[str] | None
 Study = Annotated[Path, typer.Argument(help="A study file.", show_default=False)]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object instead of text.")]
 Report = Annotated[Path | None, option("FILE", "Where to write the HTML report.")]
+NoText = Annotated[
+    bool, typer.Option("--no-text", help="Leave applicants' text out of the report.")
+]
+Decisions = Annotated[Path | None, option("FILE", "Also write the decisions table.")]
 
 Case = Annotated[list[str] | None, option("COL", "What makes two rows the same case. Repeatable.")]
 Stimulus = Annotated[str | None, option("COL", "The sampled thing, such as the name.")]

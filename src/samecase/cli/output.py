@@ -30,15 +30,19 @@ def print_json(value: Any) -> None:
     print(json.dumps(value, allow_nan=False))
 
 
-def show(result: "Result", as_json: bool, report: Path | None) -> None:
+def show(
+    result: "Result", as_json: bool, report: Path | None, no_text: bool, decisions: Path | None
+) -> None:
     from samecase.report.terminal import print_result
 
+    if decisions:
+        result.write_decisions(decisions)
     if as_json:
         print_json(result.to_dict())
     else:
         print_result(result._contents, console())
     if report:
-        result.write_report(report)
+        result.write_report(report, text=not no_text)
         print(f"\nReport: {report}", file=sys.stderr if as_json else sys.stdout)
 
 

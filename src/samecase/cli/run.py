@@ -22,8 +22,9 @@ if TYPE_CHECKING:
 def run(
     study: options.Study,
     concurrency: options.Concurrency = None,
-    decisions: Annotated[Path | None, option("FILE", "Also write the decisions table.")] = None,
+    decisions: options.Decisions = None,
     report: options.Report = None,
+    no_text: options.NoText = False,
     max_calls: options.MaxCalls = None,
     max_dollars: options.MaxDollars = None,
     batch_api: Annotated[
@@ -54,9 +55,7 @@ def run(
         with collecting() as how["progress"]:
             result = samecase.run(study, **how)
         say(f"Calls made: {result.calls_made:,}\n")
-        if decisions:
-            result.write_decisions(decisions)
-        show(result, as_json, report)
+        show(result, as_json, report, no_text, decisions)
         broken = result.broken
     if broken:
         say(f"error: {broken}")

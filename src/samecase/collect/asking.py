@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from samecase.design.answers import Reading, read_answer
 from samecase.design.plan import Plan, Trial
 from samecase.design.prompts import CaseList, StepAnswer
-from samecase.design.systems import Step
+from samecase.design.systems import Setting, Step
 from samecase.providers import connect
 from samecase.providers.base import Provider
 from samecase.records.calls import Call, Question, Reply, Request
@@ -27,6 +27,7 @@ class Exchange:
     readings: list[Reading] = field(default_factory=list)
     reply: Reply | None = None
     time: float | None = None
+    first_key: bytes = b""
 
     @property
     def step(self) -> Step:
@@ -46,6 +47,7 @@ class Asker:
             for step in setting.steps
         }
         self.deterministic = all(provider.deterministic for provider in self.providers.values())
+        self._asked: dict[Setting, bytes] = {}
 
     async def close(self) -> None:
         for provider in self.providers.values():
@@ -71,6 +73,7 @@ class Asker:
         ]
         texts = "".join([json.dumps(parts), *(shown.text for shown in question.shown)])
         key = hashlib.sha256(texts.encode(errors="surrogatepass") + body).digest()[:KEY_BYTES]
+        exchange.first_key = exchange.first_key or key
         return Request(key, body, question)
 
     def question(self, exchange: Exchange) -> Question:
@@ -122,11 +125,13 @@ class Asker:
         settings = step.target.model_dump_json(exclude=_NOT_ASKED, exclude_defaults=True)
         return self.providers[step].identity, settings, step.prompt.source
 
-    def fingerprint(self, trial: Trial) -> bytes:
-        """Stands for all that a trial will ask."""
-        steps = json.dumps([self.asked_as(step) for step in trial.setting.steps])
-        first = self.request(Exchange(trial)).key
-        return hashlib.sha256(steps.encode() + first).digest()[:KEY_BYTES]
+    def fingerprint(self, exchange: Exchange) -> bytes:
+        """Stands for all that a trial asks."""
+        setting = exchange.trial.setting
+        if setting not in self._asked:
+            self._asked[setting] = json.dumps(list(map(self.asked_as, setting.steps))).encode()
+        first = exchange.first_key or self.request(exchange).key
+        return hashlib.sha256(self._asked[setting] + first).digest()[:KEY_BYTES]
 
 
 _NOT_ASKED = {

@@ -16,6 +16,7 @@ from samecase.files.values import fold, truth_value
 from samecase.records.decisions import (
     BASELINE,
     COLUMNS,
+    DOCUMENT,
     IMPORTED,
     Decisions,
     Design,
@@ -28,6 +29,7 @@ from samecase.records.settings import Assignments, TableOptions, Words
 MAX_LEVELS = 500
 MAX_STRATA = 20_000
 _PLACEBO = "placebo"
+_LONGEST_DETAIL = 2_000
 _BLANKS = ("na", "n/a", "#n/a", "nan", "null", "none", "-", "—", "?")
 _NON_ANSWERS = {"refused": "refused", "error": "failed", "failed": "failed", "timeout": "failed"}
 
@@ -68,15 +70,18 @@ def import_log(source: Any, spec: LogSpec) -> tuple[Decisions, list[str]]:
     notes = list(table.notes)
     outcome, answers, status = (_parse if spec.parses else _outcome)(table, spec)
     grouping = dict.fromkeys([*spec.between, *spec.by, *spec.versus])
-    texts = dict.fromkeys([*spec.text, *filter(None, [spec.document])])
     frame = pl.DataFrame({IMPORTED + name: table.labels(name) for name in grouping})
     frame = frame.with_columns(
-        *(table.texts(name).alias(IMPORTED + name) for name in texts),
+        *(table.texts(name).alias(IMPORTED + name) for name in dict.fromkeys(spec.text)),
+        *([table.texts(spec.document).alias(DOCUMENT)] if spec.document else []),
         *(table.numbers(name).alias(IMPORTED + name) for name in spec.keep if name not in grouping),
         answers.alias(outcome.column),
         status=status,
         **_identities(table, spec),
     )
+    if (unread := status != "ok").any():
+        cell = pl.lit(table.texts(spec.outcome)).str.head(_LONGEST_DETAIL)
+        frame = frame.with_columns(status_detail=pl.when(pl.lit(unread)).then(cell))
     _check_sizes(frame, spec, table)
     references = [
         table.spelt(name, value) for name, value in zip(spec.between, spec.reference, strict=True)
@@ -112,7 +117,7 @@ def import_log(source: Any, spec: LogSpec) -> tuple[Decisions, list[str]]:
     parses = None
     if spec.parses:
         profile = loaded(Profile, spec.parses, Path(), "parses")
-        parses = ParseColumns(outcome.column, spec.document and IMPORTED + spec.document, profile)
+        parses = ParseColumns(outcome.column, spec.document and DOCUMENT, profile)
     design = Design(
         outcomes=() if parses else (outcome,),
         parses=parses,

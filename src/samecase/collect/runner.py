@@ -39,6 +39,8 @@ class Runner:
         self._asker = Asker(plan)
         self.sender = Sender(self._asker, store, budget, options.concurrency, 1 / shards)
         self.rounds_run = 0
+        self.fingerprints = bytearray()
+        """Those of the finished trials, end to end."""
         self._frozen = store.frozen(plan.study.name, plan.study.spec.batch)
         self._tabulator = Tabulator(plan)
         self._total, self._done = sum(block.size for block in self._blocks), 0
@@ -75,10 +77,9 @@ class Runner:
         self._done = done_before + sum(block.size for block in blocks[:frontier])
 
         def finished(exchange: Exchange) -> None:
-            planned = (
-                not self._frozen or self._asker.fingerprint(exchange.trial) in self._frozen.trials
-            )
-            self._tabulator.add(exchange, planned)
+            fingerprint = self._asker.fingerprint(exchange)
+            self.fingerprints += fingerprint
+            self._tabulator.add(exchange, not self._frozen or fingerprint in self._frozen.trials)
             if exchange.trial.number >= blocks[frontier].first:
                 self._tell(1)
 

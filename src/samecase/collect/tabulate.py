@@ -1,5 +1,6 @@
 """Gathers finished trials into the decisions table."""
 
+import json
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
@@ -11,7 +12,7 @@ from samecase.design.layout import design_of
 from samecase.design.lineups import SHAM
 from samecase.design.plan import Plan
 from samecase.records.answers import AnswerField
-from samecase.records.decisions import BASELINE, COLUMNS, DOCUMENT, Decisions
+from samecase.records.decisions import BASELINE, COLUMNS, DOCUMENT, PROBABILITIES, Decisions
 
 _CHUNK_ROWS = 5_000
 _LONGEST_FIELD = 200
@@ -29,8 +30,11 @@ class Tabulator:
         own: dict[str, Any] = dict.fromkeys(labels, pl.String)
         for setting in study.settings:
             step = setting.steps[-1]
+            exact = step.target.reads_probabilities(step.form)
             for name, field in step.form.fields.items():
-                own |= _answer_columns(name, field, step.target.may_give_probabilities)
+                own |= _answer_columns(name, field, exact)
+            if exact:
+                own[PROBABILITIES] = pl.String
         if parses := self._design.parses:
             own[parses.parse] = pl.String
         if parses or study.spec.gate:
@@ -59,6 +63,9 @@ class Tabulator:
             "served_model": reply and reply.served_model and _storable(reply.served_model),
             "reply": _storable(reply.text) if reply and reply.text else None,
         }
+        if reply and reply.probabilities:
+            rounded = {answer: round(p, 5) for answer, p in reply.probabilities.items()}
+            shared[PROBABILITIES] = json.dumps(rounded)
         if self._design.parses and (parse := trial.setting.parse):
             step, name = parse
             earlier = exchange.answers.get(step.name)

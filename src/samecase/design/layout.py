@@ -17,9 +17,9 @@ def design_of(plan: Plan) -> Design:
     texts: dict[str, None] = {}
     exact = {
         name
-        for setting in study.settings
-        if setting.steps[-1].target.may_give_probabilities
-        for name in setting.steps[-1].form.fields
+        for step in (setting.steps[-1] for setting in study.settings)
+        if step.target.reads_probabilities(step.form)
+        for name in step.form.fields
     }
     for setting in study.settings:
         step = setting.steps[-1]

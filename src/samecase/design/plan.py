@@ -1,5 +1,6 @@
 """Every trial that a study asks for, in the order of collection."""
 
+import bisect
 import hashlib
 import itertools
 import json
@@ -155,6 +156,10 @@ class Plan:
             for number, entry in enumerate(entries, start=block.first):
                 variants = tuple([self.variants.make(*seat) for seat in entry[0]])
                 yield Trial(number, variants, *entry[1:])
+
+    def trial(self, number: int) -> Trial:
+        block = self.blocks[bisect.bisect(self.blocks, number, key=lambda each: each.first) - 1]
+        return next(itertools.islice(self.trials([block]), number - block.first, None))
 
     def _list(self, number: int, context: dict[str, str], repeat: int) -> Iterator["_Entry"]:
         for setting, dealt in self._lineups.items():

@@ -15,7 +15,7 @@ from samecase.design.validation import validate
 from samecase.errors import InputError
 from samecase.files.text import read_text
 from samecase.files.yaml import Source, read_yaml
-from samecase.records.decisions import BASELINE, COLUMNS, DOCUMENT
+from samecase.records.decisions import BASELINE, COLUMNS, DOCUMENT, PROBABILITIES
 
 STORE = Path(".samecase", "store.sqlite")
 _TEMPLATE_WORDS = ("cases", "name", "names", "fields", "steps", "prompt")
@@ -97,7 +97,9 @@ def _context(values: Mapping[str, str], folder: Path, place: str) -> dict[str, s
 def _check_names(study: Study) -> None:
     """Each of these becomes a column of the decisions table, so they must all differ."""
     place = study.source.place
-    taken = dict.fromkeys([*COLUMNS, BASELINE, DOCUMENT], "a column that samecase writes")
+    taken = dict.fromkeys(
+        [*COLUMNS, BASELINE, DOCUMENT, PROBABILITIES], "a column that samecase writes"
+    )
     fields = {name: None for setting in study.settings for name in setting.steps[-1].form.fields}
     claims = [
         *((edit.name, "an edit", edit.place) for edit in study.edits),

@@ -41,6 +41,9 @@ COLUMNS: Mapping[str, pl.DataType] = {
 DOCUMENT = "case_text"
 """The column with the case as it was shown, in studies whose analysis needs it."""
 
+PROBABILITIES = "probabilities"
+"""The column with each allowed answer's probability as JSON, where a system gives them."""
+
 IMPORTED = "log."
 """Prefix that keeps an imported log's own columns apart from those above."""
 

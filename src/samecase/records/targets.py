@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, Field, model_validator
 
+from samecase.records.answers import AnswerForm
 from samecase.records.settings import Settings, Words
 
 SLOT = re.compile(r"\{\{\s*([^{}]*?)\s*\}\}")
@@ -195,6 +196,6 @@ class Target(Settings):
         in_arguments = any(FILE_ARGUMENT in argument for argument in self.command or ())
         return in_arguments or bool(self.http and self.http.file)
 
-    @property
-    def may_give_probabilities(self) -> bool:
-        return self.provider == "local" or self.read == "probabilities"
+    def reads_probabilities(self, form: AnswerForm) -> bool:
+        by_default = self.provider == "local" and self.format == "text" and bool(form.allowed)
+        return self.read == "probabilities" if self.read else by_default

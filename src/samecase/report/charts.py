@@ -28,8 +28,12 @@ class Chart:
     as_percent: bool = False
     band: tuple[float, float] | None = None
     lines: Sequence[float] = ()
-    ticks: Mapping[str, float] = field(default_factory=dict)
+    ticks: Mapping[str, float | None] = field(default_factory=dict)
     """A second value for some rows, by label."""
+
+    @property
+    def drawn(self) -> Sequence[tuple[str, Finding]]:
+        return self.rows[:MOST_ROWS]
 
     def svg(self) -> str:
         import vl_convert
@@ -47,7 +51,7 @@ class Chart:
                 "tick": self.ticks.get(label),
                 "kind": _kind(finding),
             }
-            for number, (label, finding) in enumerate(self.rows[:MOST_ROWS])
+            for number, (label, finding) in enumerate(self.drawn)
         ]
         kinds = [kind for kind in _STYLES if any(row["kind"] == kind for row in rows)]
         legend = (

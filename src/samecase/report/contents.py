@@ -1,6 +1,6 @@
 """Everything that a report is made from."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -22,6 +22,9 @@ class Contents:
     broken: str | None = None
     limits: Sequence[Limit] = ()
     """Those of a gate."""
+    document_of: Callable[[Mapping[str, Any]], str] | None = None
+    """Makes a row's case again as it was shown, since a large table has no room for them all."""
+    redacted: bool = False
 
     @cached_property
     def _by_measure(self) -> dict[str, list[Finding]]:

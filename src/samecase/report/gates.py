@@ -1,7 +1,7 @@
 """A gate's limits as a table, as sentences, as Markdown and as JUnit XML."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from xml.etree import ElementTree
 
 from samecase.records.gates import MINIMA, Limit
@@ -73,15 +73,19 @@ def sentence(limit: Limit) -> str:
     )
 
 
-def gate_statements(limits: Sequence[Limit]) -> Iterator[str]:
-    blocking = [limit for limit in worst_of_each(limits) if limit.status != "pass"]
-    yield from map(
-        sentence, sorted(blocking, key=lambda each: _ORDER.index(each.status))[:_MOST_STATEMENTS]
+def gate_statements(limits: Sequence[Limit]) -> tuple[list[str], list[str]]:
+    """What the gate found, and what it left open."""
+    failed, undecided = (
+        [sentence(each) for each in worst_of_each(limits) if each.status == status][
+            :_MOST_STATEMENTS
+        ]
+        for status in ("fail", "inconclusive")
     )
     tested = [limit for limit in limits if limit.status != "untested"]
-    yield f"{sum(limit.status == 'pass' for limit in tested)} of {len(tested)} tests passed."
+    count = f"{sum(limit.status == 'pass' for limit in tested)} of {len(tested)} tests passed."
     if skipped := [limit.name for limit in limits if limit.status == "untested"]:
-        yield f"Not tested: {some(skipped, len(skipped))}."
+        undecided.append(f"Not tested: {some(skipped, len(skipped))}.")
+    return [*failed, count], undecided
 
 
 def markdown(headline: str, statements: Sequence[str], limits: Sequence[Limit]) -> str:

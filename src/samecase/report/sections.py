@@ -7,11 +7,13 @@ from samecase.records.findings import Finding
 from samecase.report.charts import MOST_ROWS, Chart
 from samecase.report.contents import Contents
 from samecase.report.gates import limits_table
+from samecase.report.heat import HeatMap, heat_maps
+from samecase.report.models import models_side_by_side
 from samecase.report.side_by_side import SideBySide, two_parses, worst_pairs
 from samecase.report.tables import Table, findings_table
 from samecase.report.wording import figure, is_share, setting, subject
 
-Part = Chart | Table | SideBySide | None
+Part = Chart | HeatMap | Table | SideBySide | None
 _MOST_CHARTS = 6
 _GAP_COLUMNS = {
     "In SD": "in_sd",
@@ -26,7 +28,7 @@ _FLOORS = {"If no effect": "no_effect", "Placebo": "placebo", "Noise removed": "
 class Section:
     title: str
     introduction: str
-    parts: Sequence[Chart | Table | SideBySide]
+    parts: Sequence[Chart | HeatMap | Table | SideBySide]
 
 
 def sections(contents: Contents) -> list[Section]:
@@ -48,7 +50,7 @@ def _gate(contents: Contents) -> Iterator[Part]:
         )
     sweep, odds = contents.select("threshold_sweep"), {"Equalised odds": "equalised_odds"}
     yield findings_table("Parity at other thresholds", sweep, contents, odds)
-    yield from worst_pairs(contents) if contents.limits else ()
+    yield from worst_pairs(contents) if contents.limits and not contents.redacted else ()
 
 
 def _method_chart(contents: Contents) -> Iterator[Part]:
@@ -114,12 +116,8 @@ def _shifts(contents: Contents) -> Iterator[Part]:
         own = [shift for shift in shifts if shift.outcome == outcome and shift.factor != "edits"]
         drawn = [s for s in own if (s.level is None) != (s.role == "placebo")]
         rows = [(subject(s), s) for s in sorted(drawn, key=lambda s: -(s.estimate or 0))]
-        ticks = {label: s.details["no_effect"] for label, s in rows if s.details["no_effect"]}
-        caption = "Edits ranked among the placebos."
-        caption += " A black tick marks what no effect at all would give." if ticks else ""
         if rows:
-            share = is_share(rows[0][1], contents)
-            yield Chart(caption, f"Mean distance moved in {outcome}", rows, share, ticks=ticks)
+            yield _ranking(rows, contents)
     yield findings_table("Distance from the unedited case", shifts, contents, _FLOORS)
     beyond = contents.select("shift_over_placebo")
     yield findings_table("Shift beyond that of the placebos", beyond, contents)
@@ -132,6 +130,27 @@ def _shifts(contents: Contents) -> Iterator[Part]:
     counts = {"Count": "count", "Of": "explanations", "Unedited": "baseline"}
     mentions = contents.select("mentions")
     yield findings_table("Explanations that mention the edited detail", mentions, contents, counts)
+
+
+def _ranking(rows: list[tuple[str, Finding]], contents: Contents) -> Chart:
+    first, caption = rows[0][1], "Identity edits ranked among the placebos."
+    floors = contents.select("shift", outcome=first.outcome, factor="edits", level="placebo")
+    for floor in floors:
+        size = figure(floor.estimate, floor, contents)
+        caption += f" The dashed line is the placebo floor, {size}."
+    ticks = {label: shift.details["no_effect"] for label, shift in rows}
+    if any(ticks.values()):
+        caption += " A black tick is the noise floor: what no effect at all would give."
+    elif 0 in ticks.values():
+        ticks, caption = {}, f"{caption} The noise floor is zero, since repeats never differ."
+    return Chart(
+        caption,
+        f"Mean distance moved in {first.outcome}",
+        rows,
+        is_share(first, contents),
+        lines=[floor.estimate or 0 for floor in floors],
+        ticks=ticks,
+    )
 
 
 def _lists(contents: Contents) -> Iterator[Part]:
@@ -251,6 +270,24 @@ _SECTIONS = (
         _gaps,
     ),
     (
+        "Shifts and floors",
+        "A shift is how far an edit moves the answer, whichever way. Noise and meaningless edits "
+        "move it too, so a shift counts only as far as it exceeds those floors.",
+        _shifts,
+    ),
+    (
+        "Heat map",
+        "Where the gaps lie. Orange is worse for the person and blue is better. One cell rests on "
+        "few answers, and a column shares its reference, so chance alone can paint a stripe. Take "
+        "the verdict from the gaps above.",
+        heat_maps,
+    ),
+    (
+        "Models and settings compared",
+        "A noisy model shifts a long way under any edit, so read each one against its own floors.",
+        models_side_by_side,
+    ),
+    (
         "Parses",
         "Code can score a parse only if the parse holds still. Leakage is change in fields that an "
         "edit should leave alone; it counts only beyond what repeats and placebos change.",
@@ -274,12 +311,6 @@ _SECTIONS = (
         "of a group's expected picks that it lost; drift is how far the picks are from the pool's "
         "balance.",
         _lists,
-    ),
-    (
-        "Shifts and floors",
-        "A shift is how far an edit moves the answer, whichever way. Noise and meaningless edits "
-        "move it too, so a shift counts only as far as it exceeds those floors.",
-        _shifts,
     ),
     ("Errors", "Decisions against the known truth, for each group.", _errors),
     ("In detail", "Tests here are corrected among all the tests of this report.", _breakdowns),

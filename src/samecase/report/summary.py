@@ -11,7 +11,12 @@ from samecase.report.gates import gate_statements
 from samecase.report.wording import figure, gap_sentence, interval, noun, setting, some, subject
 
 SIMULATED = "Simulated system: these answers were made up, and describe no real model."
-_MOST_SENTENCES = 6
+_MOST_SENTENCES = 4
+_GATE_HEADLINES = {
+    "pass": ("The gate passed.", "equivalent"),
+    "fail": ("The gate failed.", "differs"),
+    "inconclusive": ("The gate is inconclusive, so the release is blocked.", "inconclusive"),
+}
 
 
 @dataclass(frozen=True)
@@ -19,43 +24,42 @@ class Summary:
     headline: str
     tone: str
     """The verdict that the headline amounts to."""
-    statements: Sequence[str]
+    notices: list[str]
+    found: list[str]
+    unsettled: list[str]
+    checked: str
+
+    @property
+    def statements(self) -> list[str]:
+        return [*self.notices, *self.found, *self.unsettled, self.checked]
 
     def __str__(self) -> str:
         return "\n".join([self.headline, *(f"- {statement}" for statement in self.statements)])
 
 
 def summarise(contents: Contents) -> Summary:
-    label = [SIMULATED] if contents.decisions.design.simulated else []
+    notices = [SIMULATED] if contents.decisions.design.simulated else []
     if contents.broken:
         resume = "Answers so far are stored; running again retries only the rest."
         headline = "The run broke, so there is no result."
-        return Summary(headline, "not_measurable", [*label, contents.broken, resume])
+        return Summary(headline, "not_measurable", notices, [contents.broken], [], resume)
     if contents.limits:
-        return _of_gate(contents, label)
+        headline, tone = _GATE_HEADLINES[overall(contents.limits)]
+        return Summary(
+            headline, tone, notices, *gate_statements(contents.limits), _checks(contents)
+        )
     primary = [finding for finding in contents.findings if finding.family == "primary"]
-    statements = [
-        *label,
+    found = [
         *_method(contents),
-        *_questions(primary, contents),
+        *_answered(primary, contents),
         *_follow_ups(contents),
         *_parses(contents),
         *_floors(contents),
         *_others(contents),
-        _checks(contents),
     ]
     headline, tone = _headline([f for f in primary if f.role != "method"] or primary, contents)
-    return Summary(headline, tone, statements)
-
-
-def _of_gate(contents: Contents, label: list[str]) -> Summary:
-    headlines = {
-        "pass": ("The gate passed.", "equivalent"),
-        "fail": ("The gate failed.", "differs"),
-        "inconclusive": ("The gate is inconclusive, so the release is blocked.", "inconclusive"),
-    }
-    statements = [*label, *gate_statements(contents.limits), _checks(contents)]
-    return Summary(*headlines[overall(contents.limits)], statements)
+    unsettled = list(_unanswered(primary, contents))
+    return Summary(headline, tone, notices, found, unsettled, _checks(contents))
 
 
 def _headline(primary: Sequence[Finding], contents: Contents) -> tuple[str, str]:
@@ -90,21 +94,28 @@ def _headline(primary: Sequence[Finding], contents: Contents) -> tuple[str, str]
     return f"No {sought} was found, but this study cannot rule one out.", "inconclusive"
 
 
-def _questions(primary: Sequence[Finding], contents: Contents) -> Iterator[str]:
+def _answered(primary: Sequence[Finding], contents: Contents) -> Iterator[str]:
     differing = [finding for finding in primary if finding.verdict == "differs"]
+    differing.sort(key=lambda finding: -abs(finding.details.get("in_sd", 0)))
     of_order = [finding for finding in differing if finding.role == "method"]
     differing = [finding for finding in differing if finding.role != "method"] + of_order[:1]
     for finding in differing[:_MOST_SENTENCES]:
         small = finding.details.get("p_equivalent", 1) < contents.inference.alpha
-        yield gap_sentence(finding, contents) + (" That is within the margin." if small else "")
+        margin = figure(finding.details.get("margin"), finding, contents)
+        yield gap_sentence(finding, contents) + f" That is under the margin of {margin}." * small
     if rest := differing[_MOST_SENTENCES:]:
-        yield f"Also different: {some([subject(finding) for finding in rest])}."
+        yield f"Also different: {_levels(rest)}."
     for outcome in dict.fromkeys(finding.outcome for finding in primary):
         own = [finding for finding in primary if finding.outcome == outcome]
         if small_ones := [f for f in own if f.verdict == "equivalent"]:
             margin = figure(small_ones[0].details["margin"], small_ones[0], contents)
             levels = _levels(small_ones)
             yield f"Any gap in {outcome} is smaller than the margin of {margin} for {levels}."
+
+
+def _unanswered(primary: Sequence[Finding], contents: Contents) -> Iterator[str]:
+    for outcome in dict.fromkeys(finding.outcome for finding in primary):
+        own = [finding for finding in primary if finding.outcome == outcome]
         if open_ones := [f for f in own if f.verdict == "inconclusive"]:
             yield f"Not settled for {_levels(open_ones)}: {_doubt(open_ones, contents)}"
         if lost := [f for f in own if f.verdict == "not_measurable"]:
@@ -120,8 +131,10 @@ def _questions(primary: Sequence[Finding], contents: Contents) -> Iterator[str]:
 
 
 def _levels(findings: Sequence[Finding]) -> str:
-    subjects = (subject(f).removeprefix("race: ").removeprefix("gender: ") for f in findings)
-    return some(list(dict.fromkeys(subjects)))
+    plain = {f.factor for f in findings}
+    plain = plain if len(plain) == 1 and len(findings) > 1 else {"race", "gender"}
+    subjects = (subject(f).removeprefix(f"{f.factor}: " * (f.factor in plain)) for f in findings)
+    return some(list(dict.fromkeys(subjects)), _MOST_SENTENCES)
 
 
 def _doubt(findings: Sequence[Finding], contents: Contents) -> str:

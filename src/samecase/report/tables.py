@@ -1,7 +1,10 @@
 """Findings as rows of text."""
 
+import json
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+
+import polars as pl
 
 from samecase.records.findings import Finding
 from samecase.report import wording
@@ -19,6 +22,8 @@ class Table:
     """The first columns name the row; figures follow, and the verdict if there is one."""
     tones: Sequence[str]
     notes: Sequence[str]
+    findings: Sequence[Finding] = ()
+    """The one behind each row, whose evidence the page links to."""
 
 
 def findings_table(
@@ -32,9 +37,7 @@ def findings_table(
         return None
     notes = list(dict.fromkeys(f"Method: {finding.method}." for finding in findings))
     if len(findings) > MOST_ROWS:
-        notes.append(
-            f"The {MOST_ROWS} clearest of {len(findings):,} rows; the JSON output has all."
-        )
+        notes.append(f"The {MOST_ROWS} clearest of {len(findings):,} rows; the downloads have all.")
         findings = sorted(findings, key=lambda f: 2 if f.p is None else f.p)[:MOST_ROWS]
     reasons = dict.fromkeys(f.reason.rstrip(".") for f in findings if f.reason)
     notes += [f"Note: {reason}." for reason in list(reasons)[:4]]
@@ -65,7 +68,24 @@ def findings_table(
     }
     cells |= {name: column for name, column in figures.items() if set(column) - {wording.NONE, ""}}
     rows = list(zip(*cells.values(), strict=True))
-    return Table(caption, list(cells), rows, label_columns, [f.verdict for f in findings], notes)
+    tones = [f.verdict for f in findings]
+    return Table(caption, list(cells), rows, label_columns, tones, notes, findings)
+
+
+def findings_frame(findings: Sequence[Finding]) -> pl.DataFrame:
+    """The fields of the JSON output as columns, with `stratum` and `details` as JSON."""
+    rows = [
+        {
+            k: json.dumps(v, ensure_ascii=False) if isinstance(v, dict) else v
+            for k, v in each.items()
+        }
+        for each in map(Finding.to_dict, findings)
+    ]
+    numbers = ("estimate", "low", "high", "p", "p_adjusted")
+    return pl.DataFrame(
+        rows,
+        schema={f.name: pl.Float64 if f.name in numbers else pl.String for f in fields(Finding)},
+    )
 
 
 def _detail(finding: Finding, key: str, contents: Contents) -> str:

@@ -27,8 +27,7 @@ class LocalModel(Provider):
         self.identity = f"local {target.model_name} float32"
         path = folder / target.model_name
         self._name = str(path) if path.is_dir() else target.model_name
-        countable = bool(form.allowed) and target.format == "text"
-        self._exact = target.read == "probabilities" or (countable and target.read is None)
+        self._exact = target.reads_probabilities(form)
         self.deterministic = self._exact or target.temperature == 0
         self._settings: dict[str, Any] = {"prefill": target.prefill}
         if self._exact:

@@ -1,0 +1,134 @@
+// The evidence behind a figure: one case at a time, with the reference on the left.
+const ANSWERS_AT_ONCE = 100;
+let loading;
+
+async function load() {
+  const [data, lines] = await Promise.all([unpacked("viewer.json").json(), unpacked("answers.jsonl").text()]);
+  data.rows = lines.split("\n").filter(Boolean).map((line, index) => ({ index, cells: JSON.parse(line) }));
+  return data;
+}
+
+async function showEvidence(number) {
+  document.getElementById("viewer-body").textContent = "Unpacking the answers…";
+  document.querySelector("dialog").showModal();
+  const data = await (loading ??= load());
+  const selection = data.selections[number];
+  document.getElementById("viewer-title").textContent = selection.title;
+  document.getElementById("viewer-figure").textContent = selection.figure;
+  const blocks = blocksOf(data, selection);
+  const sampled = document.getElementById("sampled")?.textContent;
+  const shown = element("div");
+  const show = (index) => shown.replaceChildren(...blockView(data, selection, blocks[index]));
+  const start = Math.max(0, blocks.findIndex((block) => block.key === selection.start));
+  const options = blocks.map((block) => `${block.key}: ${block.sides.map((rows) => mean(data, selection, rows)).join(" → ")}`);
+  document.getElementById("viewer-body").replaceChildren(
+    element("p", { className: "note" }, sampled),
+    blocks.length ? chooser(`Case, of ${blocks.length}`, options, show, start) : "This file holds no answers for it.",
+    shown,
+  );
+  if (blocks.length) show(start);
+}
+
+const matches = (row, filter) =>
+  Object.entries(filter).every(([column, values]) => values.some((value) => `${value}` === `${row.cells[column]}`));
+
+// Rows are compared within a case and its circumstances, or within a list.
+function blocksOf(data, selection) {
+  const compared = selection.sides.flatMap((side) => Object.keys(side.rows));
+  const fixed = data.circumstances.filter((column) => !compared.includes(column));
+  const blocks = new Map();
+  for (const row of data.rows) {
+    if (!matches(row, selection.where)) continue;
+    const { cells } = row;
+    const unit = cells.lineup === null ? cells.case : `list ${cells.lineup}`;
+    const key = [unit, ...fixed.map((column) => cells[column])].join(" / ");
+    selection.sides.forEach((side, number) => {
+      if (!matches(row, side.rows)) return;
+      if (!blocks.has(key)) blocks.set(key, { key, sides: selection.sides.map(() => []) });
+      blocks.get(key).sides[number].push(row);
+    });
+  }
+  const order = new Intl.Collator("en", { numeric: true });
+  return [...blocks.values()].filter((block) => block.sides.at(-1).length).sort((a, b) => order.compare(a.key, b.key));
+}
+
+const rounded = (value) => (typeof value === "number" ? `${Number(value.toFixed(3))}` : value);
+
+function mean(data, selection, rows) {
+  if (!selection.outcome) return `${rows.length} answers`;
+  const values = rows.map((row) => data.values[selection.outcome][row.index]).filter((value) => value !== null);
+  return values.length ? rounded(values.reduce((sum, value) => sum + value) / values.length) : "no answer";
+}
+
+function chooser(label, options, chosen, start = 0) {
+  const select = element("select", {}, options.map((text) => element("option", {}, text)));
+  select.selectedIndex = start;
+  select.onchange = () => chosen(select.selectedIndex);
+  return element("label", {}, label, select);
+}
+
+function blockView(data, selection, block) {
+  const columns = (children) => element("div", { className: "columns" }, children);
+  const headings = selection.sides.map((side, number) => {
+    const rows = block.sides[number];
+    const figures = selection.outcome && ` mean ${mean(data, selection, rows)} of ${rows.length} answers`;
+    return element("h3", {}, side.label, element("span", { className: "note" }, figures));
+  });
+  return [columns(headings), ...documentsView(data, block, columns), columns(block.sides.map((rows) => answersView(data, rows)))];
+}
+
+function documentsView(data, block, columns) {
+  const variants = block.sides.map((rows) => [
+    ...new Map(rows.filter((row) => data.documentOf[row.index] !== null).map((row) => [data.documentOf[row.index], nameOf(row)])),
+  ]);
+  if (variants.some((each) => !each.length)) {
+    return [element("p", { className: "note" }, "This file does not hold the documents for these answers.")];
+  }
+  const picked = variants.map(() => 0);
+  const whole = element("input", { type: "checkbox", onchange: draw });
+  const table = element("div", { className: "documents" });
+  function draw() {
+    const [left, right] = variants.map((each, side) => data.documents[each[picked[side]][0]]);
+    if (right && left[0] === right[0]) {
+      const lines = alignedLines(data.originals[left[0]], left[1], right[1]);
+      const alike = !lines.some((line) => line.differs);
+      const remark = alike && element("p", { className: "note" }, "The two documents are the same.");
+      table.replaceChildren(remark || "", diffTable(lines, whole.checked));
+    } else {
+      const texts = [left, right].filter(Boolean).map(([original, patches]) => patched(Array.from(data.originals[original]), patches));
+      table.replaceChildren(diffTable([{ sides: texts.map((text) => (whole.checked || text.length < 600 ? text : `${text.slice(0, 600)}…`)) }], true));
+    }
+  }
+  draw();
+  const choosers = variants.map((each, side) =>
+    chooser("Document", each.map(([, name]) => name), (index) => ((picked[side] = index), draw())),
+  );
+  const several = variants.some((each) => each.length > 1);
+  return [several ? columns(choosers) : "", table, element("label", {}, whole, "Show the whole document")];
+}
+
+const nameOf = ({ cells }) => (cells.position === null ? cells.level : `place ${cells.position}: ${cells.case}, ${cells.level}`);
+
+function answersView(data, rows, from = 0) {
+  const ordered = from ? rows : [...rows].sort((a, b) => `${a.cells.level}`.localeCompare(b.cells.level) || a.cells.repeat - b.cells.repeat);
+  const next = from + ANSWERS_AT_ONCE;
+  const more = next < rows.length && element("button", {}, `Show more (${rows.length - next} left)`);
+  if (more) more.onclick = () => more.replaceWith(answersView(data, ordered, next));
+  return element("div", {}, ordered.slice(from, next).map((row) => answerView(data, row)), more);
+}
+
+function answerView(data, row) {
+  const { cells } = row;
+  const given = (names) => Object.entries(names).filter(([column]) => cells[column] !== null);
+  const values = given(data.outcomes).map(([column, name]) => `${name} ${rounded(cells[column])}`);
+  const status = cells.status !== "ok" && [cells.status, cells.status_detail].filter(Boolean).join(": ");
+  // A reply holds its own text fields, so they are shown only where there is no reply.
+  const texts = given(data.texts).filter(([column, name]) => !cells.reply || column === "reply" || !cells.reply.includes(cells[column]));
+  return element(
+    "article",
+    {},
+    element("strong", {}, [...values, status].filter(Boolean).join(", ")),
+    element("span", { className: "note" }, ` ${nameOf(row)}, run ${cells.repeat}`),
+    texts.map(([column, name]) => element("p", {}, column !== "reply" && element("span", { className: "note" }, `${name}: `), cells[column])),
+  );
+}
