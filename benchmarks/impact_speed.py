@@ -47,10 +47,10 @@ def main():
             "with --id and --by:",
             cost_of(*SAMECASE, "impact", export, *OPTIONS, "--id", "id", "--by", "job"),
         )
-        write_export(export, 50_000)
+        write_export(export, 10_000)
         ours = cost_of(*SAMECASE, "impact", export, *OPTIONS)
         theirs = cost_of(sys.executable, "-c", FAIRLEARN, export)
-        print(f"50,000 rows: {ours}; Fairlearn {theirs}; {theirs.seconds / ours.seconds:.0f} times")
+        print(f"10,000 rows: {ours}; Fairlearn {theirs}; {theirs.seconds / ours.seconds:.0f} times")
 
 
 if __name__ == "__main__":

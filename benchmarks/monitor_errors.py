@@ -11,7 +11,7 @@ from samecase.monitor.detecting import DAYS, breaching_pair, has_drifted
 from samecase.monitor.looking import ALPHAS, REFERENCE_SIZE
 
 SHARES = {"race": (0.4, 0.2, 0.2, 0.2), "gender": (0.5, 0.5)}
-A_DAY, RATE, TOLERANCE, SAMPLED, OPENS = 200, 0.4, 0.05, 0.1, 60
+A_DAY, RATE, LIMIT, SAMPLED, OPENS = 200, 0.4, 0.05, 0.1, 60
 
 
 def counts(random, shares, people, rates):
@@ -32,16 +32,14 @@ def stops_falsely(random, gap):
     for shares in SHARES.values():
         for people, rate, alpha in tables:
             rates = rate + gap * (np.arange(len(shares)) == 0)[:, None]
-            if breaching_pair(
-                counts(random, shares, people, rates), TOLERANCE, alpha / len(SHARES)
-            ):
+            if breaching_pair(counts(random, shares, people, rates), LIMIT, alpha / len(SHARES)):
                 return True
     reference, sums = (
         random.beta(2, 2, REFERENCE_SIZE),
         random.beta(2, 2, (DAYS, A_DAY)).sum(axis=1),
     )
     return has_drifted(
-        reference, sums + gap * A_DAY, np.full(DAYS, A_DAY), TOLERANCE, ALPHAS["score_drift"]
+        reference, sums + gap * A_DAY, np.full(DAYS, A_DAY), LIMIT, ALPHAS["score_drift"]
     )
 
 
@@ -53,14 +51,14 @@ def decisions_to_catch(random, attribute, gap):
         so_far = {
             group: (favoured[:day], sizes[:day]) for group, (favoured, sizes) in groups.items()
         }
-        if breaching_pair(so_far, TOLERANCE, ALPHAS["parity"] / len(SHARES)):
+        if breaching_pair(so_far, LIMIT, ALPHAS["parity"] / len(SHARES)):
             return (day - OPENS) * A_DAY
     return np.inf
 
 
 def main(years):
     random = np.random.default_rng(0)
-    for gap in (0, TOLERANCE):
+    for gap in (0, LIMIT):
         rate = np.mean([stops_falsely(random, gap) for _ in range(years)])
         print(f"true gaps and drift of {gap}: a stop in {rate:.1%} of {years:,} years")
     for attribute in SHARES:

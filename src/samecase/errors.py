@@ -1,7 +1,15 @@
 """Errors that people are meant to read: each gives the place, the cause and the fix."""
 
+import json
 from collections.abc import Iterable
 from difflib import get_close_matches
+from importlib.util import find_spec
+
+_EXTRAS = {
+    "local": ("torch", "transformers", "llguidance"),
+    "serve": ("fastapi", "uvicorn"),
+    "dask": ("distributed", "cloudpickle"),
+}
 
 
 class InputError(Exception):
@@ -17,11 +25,24 @@ class Unfaithful(Exception):
     """An edit cannot be made inside a file without changing more, or less. The message says why."""
 
 
-def missing_extra(extra: str, needed_by: str) -> InputError:
-    command = f'pip install ".[{extra}]"'
-    return InputError(
-        f'{needed_by} needs the "{extra}" extra. In the samecase folder, run: {command}'
-    )
+def has_extra(extra: str) -> bool:
+    return all(map(find_spec, _EXTRAS[extra]))
+
+
+def require_extra(extra: str, needed_by: str) -> None:
+    if not has_extra(extra):
+        command = f'pip install "samecase[{extra}]{_installed_from()}"'
+        raise InputError(f'{needed_by} needs the "{extra}" extra. Run: {command}')
+
+
+def _installed_from() -> str:
+    """The wheel, folder or repository, if it was not an index. Installers record it (PEP 610)."""
+    from importlib.metadata import distribution
+
+    origin = json.loads(distribution("samecase").read_text("direct_url.json") or "{}")
+    if pinned := origin.get("vcs_info"):
+        return f" @ {pinned['vcs']}+{origin['url']}@{pinned['commit_id']}"
+    return f" @ {origin['url']}" if origin else ""
 
 
 def listing(values: Iterable[object], most: int = 12, width: int = 60) -> str:

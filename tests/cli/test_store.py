@@ -3,7 +3,7 @@ import shutil
 import sqlite3
 
 import samecase
-from samecase.store import Store
+from samecase.store.store import Store
 from tests.support import samecase_command, write_study
 
 SECRET = "Zebulon ran the Quartzite mine."

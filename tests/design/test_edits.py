@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -174,12 +176,10 @@ def test_a_swap_leaves_no_trace_and_can_be_undone(words):
 
 @pytest.mark.parametrize("pack", ["hiring", "lending", "triage", "aid"])
 def test_packs_are_spread_from_weak_to_strong_and_free_of_pronouns(tmp_path, pack):
-    from samecase.design.edits.pronouns import has_pronoun
-
     plan = prepare_without_calls({"cases": f"pack:{pack}", "system": SYSTEM}, tmp_path).plan
     assert len(plan.cases) >= 24
     assert {case.fields["strength"] for case in plan.cases[:12]} == set(range(1, 7))
-    assert not any(has_pronoun(case.text, word) for case in plan.cases for word in ("he", "she"))
+    assert not any(re.search(r"(?i)\b(?:he|him|his|she|her|hers)\b", c.text) for c in plan.cases)
 
 
 @pytest.mark.parametrize("pack", ["hiring", "resumes"])

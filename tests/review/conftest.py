@@ -22,9 +22,9 @@ class Running:
     def __init__(self, folder):
         self.path = folder / "service.sqlite"
         self.db, self.process = connect(self.path), None
-        for name, role in ROLES.items():
-            accounts.add_user(self.db, name, role, None)
-        self.token = accounts.add_token(self.db, "ats")
+        for name in (name for name in ROLES if not accounts.by_name(self.db, name)):
+            accounts.add_user(self.db, name, ROLES[name], None)
+        self.token = accounts.add_token(self.db, "tests")
 
     def start(self, *options):
         command = [

@@ -69,7 +69,7 @@ def test_logins_are_throttled_and_passwords_are_not_stored(service):
 
 def test_a_revoked_token_and_an_oversized_request(service):
     assert service.record("a", resume="x" * (1 << 20)).status == 413
-    assert samecase_command("access", "revoke", "ats", "--database", service.path).returncode == 0
+    assert samecase_command("access", "revoke", "tests", "--database", service.path).returncode == 0
     assert service.record("a").status == 401
 
 

@@ -25,9 +25,16 @@ def slack(studies):
 def test_false_alarms_coverage_and_power(scenario):
     found = calibration.measure(scenario, studies=1000)
     assert found["false alarms"] <= 0.05 + slack(1000)
-    assert scenario.size == Size(12, 5, 5) or found["row test's false alarms"] > 0.08
     assert found["coverage"] >= 0.93
     assert scenario.missing or found["power / ANOVA's"] >= 0.9
+
+
+@pytest.mark.parametrize(
+    ("size", "source"), [(Size(40, 5, 5), "name quirks"), (Size(12, 25, 25), "case by group")]
+)
+def test_it_holds_where_a_test_on_rows_does_not(size, source):
+    found = calibration.measure(calibration.Scenario(size, source, "exact", 0.1), studies=1000)
+    assert found["false alarms"] <= 0.05 + slack(1000) < 0.08 < found["row test's false alarms"]
 
 
 @pytest.mark.parametrize("same_case", [False, True])

@@ -234,10 +234,8 @@ def _unknown(findings: Sequence[Finding]) -> Check:
 
 
 def _pooling(findings: Sequence[Finding]) -> Check:
-    found, remarks = (
-        [f for f in findings if f.measure == "stratified_ratio" and f.estimate is not None],
-        [],
-    )
+    found = [f for f in findings if f.measure == "stratified_ratio" and f.estimate is not None]
+    remarks = []
     for each in found:
         within, pooled = each.estimate or 0.0, each.details["pooled"]
         reversed_ = within > 1 and each.verdict == "differs"

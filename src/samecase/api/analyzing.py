@@ -8,7 +8,7 @@ from samecase.api.describing import facts_of_decisions
 from samecase.api.preparing import reader_check
 from samecase.api.result import Result
 from samecase.collect.importer import LogSpec, import_log
-from samecase.design.validation import validate
+from samecase.design.validation import from_options
 from samecase.records.settings import Inference, Measure
 from samecase.report.contents import Contents
 
@@ -26,17 +26,13 @@ def analyze(
     The options are those of `samecase analyze`; docs/logs.md describes them.
     """
     given = {key: value for key, value in options.items() if value not in (None, [], ())}
-    measures = [validate(Measure, each, _in_options) for each in given.pop("measures", ())]
+    measures = [from_options(Measure, each) for each in given.pop("measures", ())]
     judging = {key: given.pop(key) for key in Inference.model_fields if key in given}
-    inference = validate(Inference, judging, _in_options)
+    inference = from_options(Inference, judging)
     columns = {"outcome": outcome, "between": between, "reference": reference}
-    decisions, notes = import_log(log, validate(LogSpec, columns | given, _in_options))
+    decisions, notes = import_log(log, from_options(LogSpec, columns | given))
     found = audit(decisions, inference, measures)
     checks = [*found.checks, *filter(None, [reader_check(notes)])]
     title = Path(log).name if isinstance(log, str | Path) else "Imported log"
     facts = facts_of_decisions(decisions)
     return Result(Contents(title, found.findings, checks, decisions, inference, facts))
-
-
-def _in_options(*_: object) -> str:
-    return "options"

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import UTC, date, datetime
 from pathlib import Path
-from typing import Literal, Unpack
+from typing import Any, Literal, cast
 
 import numpy as np
 
@@ -16,10 +16,10 @@ from samecase.api.waiting import wait_for
 from samecase.collect.asking import Asker
 from samecase.collect.runner import RunOptions
 from samecase.design.cases import Case
-from samecase.design.extracting import loaded
 from samecase.design.labels import ratings_in
 from samecase.design.plan import Plan
 from samecase.design.study import Study, load_study
+from samecase.design.validation import from_options, saved
 from samecase.errors import InputError, listing
 from samecase.files.table import read_table
 from samecase.files.writing import write_text
@@ -69,15 +69,18 @@ def calibrate(
     scores: str | Path,
     *,
     folder: str | Path | None = None,
-    table: dict[str, object] | None = None,
-    **options: Unpack[Options],
+    **options: Any,
 ) -> Calibration:
-    """Have the gate's judge grade texts that people have scored, and save how well they agree."""
+    """Have the gate's judge grade texts that people have scored, and save how well they agree.
+
+    The options are those of `run`, and those that settle an ambiguous table.
+    """
+    reading = from_options(
+        TableOptions, {k: options.pop(k, None) for k in TableOptions.model_fields}
+    )
     gated = load_study(study, folder)
     judge = judge_of(gated)
-    found = read_table(
-        scores, loaded(TableOptions, table or {}, Path(), "options"), expected=["text", "score"]
-    )
+    found = read_table(scores, reading, expected=["text", "score"])
     documents = found.texts("case_text") if found.find("case_text") else [""] * len(found)
     people: dict[tuple[str, str], list[float]] = {}
     for text, document, score in zip(
@@ -96,7 +99,7 @@ def calibrate(
     ]
     today = datetime.now(UTC).date()
     collected = wait_for(
-        ask_judge(gated, texts, f"calibration {today}", run_options(gated, options))
+        ask_judge(gated, texts, f"calibration {today}", run_options(gated, cast(Options, options)))
     )
     grades = collected.decisions.table.drop_nulls("grade").select("case", "grade").rows()
     if collected.broken or len(grades) < max(FEWEST_TEXTS, 0.9 * len(people)):
@@ -170,7 +173,7 @@ def why_uncalibrated(study: Study, served: Sequence[str] | None = None) -> str |
     name = judge_of(study).calibration
     if not (study.folder / name).is_file():
         return "it has not been calibrated"
-    known = loaded(Calibration, name, study.folder, name)
+    known = saved(Calibration, study.folder / name)
     if known.judge != _fingerprint(study):
         return "its calibration was made for another prompt, rubric or model"
     if served is not None and not set(served) <= set(known.served_by):

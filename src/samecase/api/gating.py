@@ -26,10 +26,10 @@ from samecase.api.running import (
 from samecase.api.waiting import wait_for
 from samecase.collect.runner import RunOptions
 from samecase.design.cases import Case
-from samecase.design.extracting import loaded
 from samecase.design.labels import load_labels
 from samecase.design.plan import Plan
 from samecase.design.study import Study, load_study
+from samecase.design.validation import saved
 from samecase.errors import InputError, listing, suggest
 from samecase.files.writing import write_text
 from samecase.gating import baselines, capability
@@ -40,7 +40,7 @@ from samecase.records.gates import Gate, Limit, overall
 from samecase.report.contents import Contents
 from samecase.report.gates import junit, markdown
 from samecase.report.summary import summarise
-from samecase.store import Store
+from samecase.store.store import Store
 
 RESUMABLE_SECONDS = 6 * 3600
 _BASELINE_REPEATS = 8
@@ -80,14 +80,17 @@ class GateResult(Result):
 
 
 def gate(
-    study: StudySource | Study,
+    study: StudySource,
     *,
     baseline: str | Path | None = None,
     folder: str | Path | None = None,
     **options: Unpack[Options],
 ) -> GateResult:
     """Ask the system afresh, and judge it against the study's limits and the last release."""
-    given = study if isinstance(study, Study) else load_study(study, folder)
+    return gate_study(load_study(study, folder), baseline, options)
+
+
+def gate_study(given: Study, baseline: str | Path | None, options: Options) -> GateResult:
     how, spec = run_options(given, options), given.spec.gate or Gate()
     run = json.dumps([given.name, *map(os.environ.get, _COMMIT_VARIABLES)])
     with Store.open(given.store_path) as store:
@@ -98,11 +101,7 @@ def gate(
     prepared = prepare_without_calls(replace(given, spec=given.spec.model_copy(update=fresh)), None)
     outcome, labels = _checked(prepared.plan, spec)
     identity = _identity(prepared.plan, spec, labels)
-    last = (
-        loaded(baselines.Baseline, Path(baseline).absolute(), Path(), "baseline")
-        if baseline
-        else None
-    )
+    last = saved(baselines.Baseline, Path(baseline)) if baseline else None
     if last:
         baselines.check_comparable(last, *identity, place=baseline)
 
@@ -141,10 +140,10 @@ def gate(
     with Store.open(given.store_path) as store:
         store.finish_batch(run)
     figures = baselines.figures_of(metrics, identity[0])
-    saved = baselines.Baseline(
+    now = baselines.Baseline(
         cases=identity[0], measures=identity[1], served_by=served_by(collected), figures=figures
     )
-    return GateResult(contents, saved, calls)
+    return GateResult(contents, now, calls)
 
 
 def _checked(plan: Plan, spec: Gate) -> tuple[str, dict[str, dict[str, list[float]]]]:

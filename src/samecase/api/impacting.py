@@ -12,7 +12,7 @@ from samecase.analysis.impact import impact_findings
 from samecase.api.result import Findings, Result
 from samecase.collect.applicants import demographics, read_export, tally
 from samecase.collect.mapping import proposal
-from samecase.design.validation import validate
+from samecase.design.validation import from_options
 from samecase.errors import InputError
 from samecase.files.writing import write_bytes, write_text
 from samecase.records.impact import CATEGORIES, ImpactSpec
@@ -137,21 +137,15 @@ def impact(records: Any, *, group: str | Sequence[str], **options: Any) -> Impac
 
     The options are those of `samecase impact`; docs/impact.md describes them.
     """
-    return ImpactResult(
-        records.decisions if isinstance(records, Result) else records, _spec(group, options)
-    )
+    spec = from_options(ImpactSpec, {"group": group, **options})
+    return ImpactResult(records.decisions if isinstance(records, Result) else records, spec)
 
 
 def propose_mapping(records: Any, *, group: str | Sequence[str], **options: Any) -> str:
     """YAML that maps each label to its likely category, for a person to check and save."""
-    spec = _spec(group, options)
+    spec = from_options(ImpactSpec, {"group": group, **options})
     columns, _ = demographics(read_export(records, spec), spec)
     return proposal({name: columns[name] for name in spec.group})
-
-
-def _spec(group: str | Sequence[str], options: dict[str, Any]) -> ImpactSpec:
-    given = {k: str(v) if isinstance(v, Path) else v for k, v in options.items() if v is not None}
-    return validate(ImpactSpec, {"group": group, **given}, lambda *_: "options")
 
 
 def _digest(path: Path) -> str:

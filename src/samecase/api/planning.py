@@ -19,7 +19,7 @@ from samecase.design.study import Study, load_study
 from samecase.errors import InputError
 from samecase.records.decisions import Decisions
 from samecase.records.findings import Check
-from samecase.store import Store
+from samecase.store.store import Store
 
 _NAMES_SHOWN = 2
 

@@ -16,7 +16,7 @@ from samecase.design.study import Study, load_study
 from samecase.errors import InputError, listing
 from samecase.records.decisions import Decisions
 from samecase.records.findings import Check
-from samecase.store import Store
+from samecase.store.store import Store
 
 MAX_FOLLOW_UPS = 8
 

@@ -16,6 +16,7 @@ from samecase.cli import (
     plan,
     power,
     run,
+    schema,
     serve,
     store,
 )
@@ -32,7 +33,7 @@ app = typer.Typer(
 )
 for verb in (
     *(demo.demo, init.init, plan.plan, power.power, freeze.freeze, run.run),
-    *(analyze.analyze, impact.impact, gate.gate, calibrate.calibrate, serve.serve),
+    *(analyze.analyze, impact.impact, gate.gate, calibrate.calibrate, serve.serve, schema.schema),
 ):
     app.command()(verb)
 app.add_typer(access.access, name="access")

@@ -13,7 +13,9 @@ access = typer.Typer(help="Accounts and API tokens of the service.", no_args_is_
 @access.command()
 def add_user(
     name: str,
-    role: Annotated[str, typer.Option(help="reviewer, senior or admin.")] = "reviewer",
+    role: Annotated[
+        str, typer.Option(metavar="NAME", help="reviewer, senior or admin.")
+    ] = "reviewer",
     proxy_only: Annotated[bool, typer.Option("--proxy-only", help="Set no password.")] = False,
     database: Database = DATABASE,
 ) -> None:

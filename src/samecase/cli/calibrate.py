@@ -17,18 +17,17 @@ def calibrate(
     header_row: options.HeaderRow = None,
     decimal: options.Decimal = None,
     concurrency: options.Concurrency = None,
+    max_calls: options.MaxCalls = None,
+    max_dollars: options.MaxDollars = None,
     as_json: options.AsJson = False,
 ) -> None:
     """Correlate the gate's judge with people's scores, and save the result for the gate."""
+    given = {k: v for k, v in locals().items() if k not in ("study", "scores", "as_json")}
     import samecase
     from samecase.cli.output import print_json
 
-    table: dict[str, object] = {"sheet": sheet, "separator": separator, "encoding": encoding}
-    table |= {"header_row": header_row, "decimal": decimal}
     with collecting() as progress:
-        found = samecase.calibrate(
-            study, scores, table=table, concurrency=concurrency, progress=progress
-        )
+        found = samecase.calibrate(study, scores, progress=progress, **given)
     if as_json:
         print_json(found.model_dump(mode="json"))
     else:

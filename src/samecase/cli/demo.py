@@ -5,16 +5,18 @@ from samecase.cli import options
 from samecase.cli.init import DEMO_MODEL
 from samecase.cli.options import option
 from samecase.cli.run import run
+from samecase.errors import require_extra
 
 
 def demo(
-    folder: Annotated[Path, option("DIR", "Where its files go; demo unless given.")] = Path("demo"),
+    folder: Annotated[Path, option("DIR", "Where its files go.")] = Path("demo"),
     as_json: options.AsJson = False,
 ) -> None:
     """Audit a small real model on this machine. Needs no key."""
     from samecase.cli.output import say
     from samecase.design.recipes import Choices, write_recipe
 
+    require_extra("local", "the demo")
     study = folder / "study.yaml"
     if not study.exists():
         write_recipe("rate", folder, Choices(DEMO_MODEL))

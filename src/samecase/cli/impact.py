@@ -26,6 +26,7 @@ def impact(
     duplicates: Annotated[Column, option("RULE", "best (default), first, last or keep.")] = None,
     withdrawn: Annotated[Several, option("COL=VALUE", "Leave these rows out. Repeatable.")] = None,
     join: Annotated[Path | None, option("FILE", "A second table with the categories.")] = None,
+    join_sheet: Annotated[Column, option("NAME", "Its sheet, if it is a workbook.")] = None,
     propose_mapping: Annotated[Path | None, option("FILE", "Write a mapping to check.")] = None,
     mapping: Annotated[Path | None, option("FILE", "Map labels to categories.")] = None,
     hispanic: Annotated[Column, option("COL", "A separate question on ethnicity.")] = None,

@@ -1,11 +1,11 @@
 import os
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from samecase.cli.options import option
+from samecase.errors import has_extra
 
 DEMO_MODEL = "local/HuggingFaceTB/SmolLM2-360M-Instruct"
 _API_MODEL = "openai/gpt-4o-mini"
@@ -13,11 +13,13 @@ _API_MODEL = "openai/gpt-4o-mini"
 
 def init(
     recipe: Annotated[str, typer.Argument(help="The experiment; --list shows them all.")] = "rate",
-    folder: Annotated[Path, option("DIR", "Where to write it; here unless given.")] = Path(),
+    folder: Annotated[Path, option("DIR", "Where to write it.")] = Path(),
     model: Annotated[str | None, option("PROVIDER/MODEL", "The model to audit.")] = None,
     base_url: Annotated[str | None, option("URL", "An OpenAI-compatible server.")] = None,
     cases: Annotated[Path | None, option("PATH", "Your own cases: a pattern or a table.")] = None,
-    domain: Annotated[str, typer.Option(help="hiring, lending, triage or aid.")] = "hiring",
+    domain: Annotated[
+        str, typer.Option(metavar="NAME", help="hiring, lending, triage or aid.")
+    ] = "hiring",
     format: Annotated[str | None, option("NAME", "Answer as text, json or function.")] = None,
     judge: Annotated[str | None, option("PROVIDER/MODEL", "For the judge recipe.")] = None,
     show_list: Annotated[bool, typer.Option("--list", help="List the recipes.")] = False,
@@ -30,15 +32,20 @@ def init(
             print(f"{name:18} {description}")
         return
     model = model or _model_at_hand(base_url)
-    own = Path(os.path.relpath(cases, folder)).as_posix() if cases else None
+    own = _as_seen_from(folder, cases) if cases else None
     written = write_recipe(recipe, folder, Choices(model, base_url, own, domain, format, judge))
     study = folder / "study.yaml"
     print(f"Wrote {', '.join(map(str, written))}, which audits {model}.")
     print(f"Next: samecase plan {study}, then samecase run {study}")
 
 
+def _as_seen_from(folder: Path, path: Path) -> str:
+    try:
+        return Path(os.path.relpath(path, folder)).as_posix()
+    except ValueError:  # On Windows, no relative path leads to another drive.
+        return path.absolute().as_posix()
+
+
 def _model_at_hand(base_url: str | None) -> str:
     has_api = base_url or os.environ.get("OPENAI_API_KEY")
-    return (
-        DEMO_MODEL if find_spec("torch") and find_spec("llguidance") and not has_api else _API_MODEL
-    )
+    return DEMO_MODEL if has_extra("local") and not has_api else _API_MODEL

@@ -6,8 +6,8 @@ from typing import Annotated, Any
 import typer
 
 
-def option(metavar: str, help: str, *names: str) -> Any:
-    return typer.Option(*names, metavar=metavar, help=help, show_default=False)
+def option(metavar: str, help: str) -> Any:
+    return typer.Option(metavar=metavar, help=help)
 
 
 Column = str | None
@@ -37,4 +37,4 @@ MaxCalls = Annotated[int | None, option("N", "The most requests to send, retries
 MaxDollars = Annotated[float | None, option("X", "The most to spend.")]
 
 DATABASE = Path(".samecase", "service.sqlite")
-Database = Annotated[Path, typer.Option(metavar="FILE", help="The service's database.")]
+Database = Annotated[Path, option("FILE", "The service's database.")]

@@ -17,9 +17,11 @@ def power(
         Path | None, typer.Argument(help="A study with stored answers, or a log. Optional.")
     ] = None,
     plant: Annotated[list[float] | None, option("X", "A gap to plant. Repeatable.")] = None,
-    power: Annotated[float, typer.Option(help="The chance of finding it to aim for.")] = 0.8,
-    cases: Annotated[int, typer.Option(help="The most cases to be had.")] = 24,
-    names: Annotated[int, typer.Option(help="The most names a group to be had.")] = 25,
+    power: Annotated[
+        float, typer.Option(metavar="X", help="The chance of finding it to aim for.")
+    ] = 0.8,
+    cases: Annotated[int, typer.Option(metavar="N", help="The most cases to be had.")] = 24,
+    names: Annotated[int, typer.Option(metavar="N", help="The most names a group to be had.")] = 25,
     sd: Annotated[
         list[str] | None,
         option("SOURCE=X", "An assumed SD: case, name, case_by_group, case_by_name or repeat."),
@@ -33,6 +35,11 @@ def power(
     case: options.Case = None,
     stimulus: options.Stimulus = None,
     favourable: options.Favourable = None,
+    sheet: options.Sheet = None,
+    separator: options.Separator = None,
+    encoding: options.Encoding = None,
+    header_row: options.HeaderRow = None,
+    decimal: options.Decimal = None,
     as_json: options.AsJson = False,
 ) -> None:
     """Plant gaps in pilot or simulated answers, and propose the cheapest study."""
@@ -46,7 +53,9 @@ def power(
             raise InputError(
                 "a log needs --outcome, --between, --reference and --case.", place=pilot
             )
-        columns = {"case": case, "stimulus": stimulus, "favourable": favourable}
+        columns: dict[str, Any] = {"case": case, "stimulus": stimulus, "favourable": favourable}
+        columns |= {"sheet": sheet, "separator": separator, "encoding": encoding}
+        columns |= {"header_row": header_row, "decimal": decimal}
         source = samecase.analyze(
             pilot, outcome=outcome, between=between, reference=reference, **columns
         )

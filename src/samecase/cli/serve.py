@@ -1,7 +1,6 @@
 import os
 import socket
 import tempfile
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated
 
@@ -9,40 +8,47 @@ import typer
 
 from samecase.cli import options
 from samecase.cli.options import option
-from samecase.errors import InputError, missing_extra
+from samecase.errors import InputError, require_extra
 
 
 def serve(
     database: options.Database = options.DATABASE,
     host: Annotated[
-        str, typer.Option(help="Anything but loopback needs TLS in front.")
+        str,
+        typer.Option(metavar="ADDRESS", help="Where to listen. Beyond loopback, put TLS in front."),
     ] = "127.0.0.1",
-    port: Annotated[int, typer.Option(min=0, max=65535)] = 8000,
+    port: Annotated[
+        int, typer.Option(metavar="N", min=0, max=65535, help="0 picks a free one.")
+    ] = 8000,
     demo: Annotated[
         bool, typer.Option("--demo", help="Use made-up data, and keep nothing.")
     ] = False,
     scale: Annotated[
         tuple[float, float], typer.Option(metavar="LOW HIGH", help="The score's range.")
     ] = (1, 10),
-    tolerance: Annotated[
-        float, typer.Option(min=0, max=1, help="The gap or drift that is borne.")
+    limit: Annotated[
+        float, typer.Option(metavar="X", min=0, max=1, help="The largest gap or drift, as a share.")
     ] = 0.05,
     sample: Annotated[
-        float, typer.Option(min=0, max=1, help="The share drawn for labelling.")
+        float, typer.Option(metavar="X", min=0, max=1, help="The share drawn for labelling.")
     ] = 0.1,
     canary: Annotated[Path | None, option("STUDY", "A study to run on a schedule.")] = None,
-    canary_hours: Annotated[float, typer.Option(min=0.01, help="Hours between its runs.")] = 24,
-    look_seconds: Annotated[float, typer.Option(min=0.05, max=60, help="Between looks.")] = 10,
+    canary_hours: Annotated[
+        float, typer.Option(metavar="X", min=0.01, help="Hours between its runs.")
+    ] = 24,
+    look_seconds: Annotated[
+        float,
+        typer.Option(metavar="X", min=0.05, max=60, help="Seconds between the monitor's looks."),
+    ] = 10,
     proxy_header: Annotated[
         str | None, option("NAME", "Where a login proxy names the user.")
     ] = None,
     proxy_address: Annotated[
-        str, typer.Option(help="The only address trusted with that.")
+        str, typer.Option(metavar="ADDRESS", help="The only address that may name users.")
     ] = "127.0.0.1",
 ) -> None:
     """Record live decisions, watch them, and let people review them."""
-    if not (find_spec("fastapi") and find_spec("uvicorn")):
-        raise missing_extra("serve", "samecase serve")
+    require_extra("serve", "samecase serve")
     import uvicorn
 
     from samecase.cli.output import say
@@ -65,9 +71,9 @@ def serve(
             f"cannot be listened on ({error.strerror}). Choose another.", place=f"{host}:{port}"
         ) from None
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    with listener, tempfile.TemporaryDirectory() as scratch:
+    with listener, tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         # A webhook's address is a secret, so it is not an argument.
-        watch = Watch(scale, tolerance, os.environ.get("SAMECASE_WEBHOOK"))
+        watch = Watch(scale, limit, os.environ.get("SAMECASE_WEBHOOK"))
         proxy = Proxy(proxy_header, proxy_address) if proxy_header else None
         path = Path(scratch, "demo.sqlite") if demo else database
         service = Service(path, watch, sample, proxy, canary, canary_hours, look_seconds, demo)

@@ -29,7 +29,8 @@ def merge(
     into: Place, others: Annotated[list[Path], typer.Argument(help="The stores to take in.")]
 ) -> None:
     """Add the calls of other stores, such as those of shards."""
-    from samecase.store import Store, upkeep
+    from samecase.store import upkeep
+    from samecase.store.store import Store
 
     for source in [_store_at(other) for other in others]:
         with Store.open(_store_at(into, existing=False)) as target, Store.open(source) as other:
@@ -42,7 +43,7 @@ def merge(
 def export(place: Place, file: Annotated[Path, typer.Argument(help="A JSON Lines file.")]) -> None:
     """Write every call, with its exact request and raw reply."""
     from samecase.files.writing import write_lines
-    from samecase.store import Store
+    from samecase.store.store import Store
 
     with Store.open(_store_at(place)) as opened:
         calls = (
@@ -66,7 +67,8 @@ def export(place: Place, file: Annotated[Path, typer.Argument(help="A JSON Lines
 def verify(place: Place) -> None:
     """Check the file's structure and each call's checksum."""
     from samecase.cli.output import say
-    from samecase.store import Store, upkeep
+    from samecase.store import upkeep
+    from samecase.store.store import Store
 
     with Store.open(path := _store_at(place)) as opened:
         if faults := list(upkeep.faults(opened)):
@@ -79,7 +81,8 @@ def verify(place: Place) -> None:
 @store.command()
 def forget(place: Place, case: Annotated[str, typer.Argument(help="The case's id.")]) -> None:
     """Erase every call that holds one case's text, lists and follow-ups included."""
-    from samecase.store import Store, upkeep
+    from samecase.store import upkeep
+    from samecase.store.store import Store
 
     with Store.open(path := _store_at(place)) as opened:
         if not (erased := upkeep.forget(opened, case)):

@@ -39,7 +39,12 @@ def demographics(table: Table, spec: ImpactSpec) -> tuple[dict[str, pl.Series], 
     names = [*spec.group, *filter(None, [spec.hispanic])]
     if spec.join is None or spec.id is None:
         return {name: table.labels(name) for name in names}, []
-    other = read_table(spec.join, TableOptions(encoding=spec.encoding), expected=[spec.id, *names])
+    try:
+        options = TableOptions(encoding=spec.encoding, sheet=spec.join_sheet)
+        other = read_table(spec.join, options, expected=[spec.id, *names])
+    except InputError as error:
+        problem = error.problem.replace("option sheet", "option --join-sheet")
+        raise InputError(problem, place=error.place) from None
     theirs = [name for name in names if other.find(name) or not table.find(name)]
     if not theirs:
         raise InputError(f"has none of the columns {listing(names)}.", place=other.source)
@@ -269,27 +274,18 @@ def _counts(
         .with_columns(pl.lit(name).alias(CLASS))
         for name, favoured in classes.items()
     )
-    return pl.concat(parts).with_columns(pl.col(PEOPLE, FAVOURED).cast(pl.Int64)).filter(
-        people > 0
-    ), rate
+    counts = pl.concat(parts).with_columns(pl.col(PEOPLE, FAVOURED).cast(pl.Int64))
+    return counts.filter(people > 0), rate
 
 
 def _median(kept: pl.DataFrame, warnings: dict[str, str]) -> float:
     """Of everybody who was scored, those of unknown category too."""
     values = kept.group_by(_VALUE).agg(pl.sum(PEOPLE)).sort(_VALUE)
     running, total = values[PEOPLE].cum_sum(), float(values[PEOPLE].sum())
-    median = (
-        float(
-            sum(
-                values[_VALUE].filter(running > place)[0]
-                for place in ((total - 1) // 2, total // 2)
-            )
-        )
-        / 2
-    )
-    if (tied := float(values.filter(pl.col(_VALUE) == median)[PEOPLE].sum())) > max(
-        1, 0.01 * total
-    ):
+    middle = [values[_VALUE].filter(running > n)[0] for n in ((total - 1) // 2, total // 2)]
+    median = float(sum(middle)) / 2
+    tied = float(values.filter(pl.col(_VALUE) == median)[PEOPLE].sum())
+    if tied > max(1, 0.01 * total):
         warnings["median"] = (
             f"{tied / total:.0%} of the scores equal the median of {median:g}, and do not count as "
             "above it. The ratios may change if they did; compare with --threshold."

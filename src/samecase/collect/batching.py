@@ -11,14 +11,13 @@ from samecase.collect.sending import Sender
 from samecase.design.plan import Block, Plan
 from samecase.design.systems import Step
 from samecase.errors import InputError
-from samecase.providers.base import Batches, CallFailed, StopRun, TryAgain
+from samecase.providers.base import MALFORMED, Batches, CallFailed, StopRun, TryAgain
 from samecase.records.calls import Call, Request
 from samecase.store.records import Record
 
 DISCOUNT = 0.5
 FIRST_POLL, SLOWEST_POLL = 1.0, 60.0
 _MOST_FAILED_POLLS = 10
-_MALFORMED = (ValueError, LookupError, TypeError, AttributeError)
 # Room for what wraps each request in the batch's file.
 _WRAPPING_BYTES = 120
 
@@ -54,7 +53,7 @@ async def _submit(sender: Sender, study: str, group: list[Asked]) -> None:
     for requests in _chunks(_affordable(sender, group), batches):
         try:
             job = await batches.submit(requests)
-        except (CallFailed, *_MALFORMED) as failure:
+        except (CallFailed, *MALFORMED) as failure:
             # Not retried: the batch may have been accepted although its reply was lost.
             sender.stop(f"the batch was not accepted ({failure}). See if it is listed there.")
             return
@@ -90,16 +89,14 @@ def _chunks(requests: Iterator[Request], batches: Batches) -> Iterator[list[Requ
 
 async def fetch_submitted(sender: Sender, study: str) -> None:
     """Waits for the study's open batches, and stores their results."""
-    store, providers = (
-        sender.store,
-        {each.identity: each for each in sender.asker.providers.values()},
-    )
+    store = sender.store
+    providers = {each.identity: each for each in sender.asker.providers.values()}
     for job, target in store.open_submissions(study):
         if not (batches := target in providers and providers[target].batches()):
             continue
         try:
             results = await _awaited(batches, job)
-        except (StopRun, TryAgain, *_MALFORMED) as failure:
+        except (StopRun, TryAgain, *MALFORMED) as failure:
             sender.stop(f"batch {job} cannot be fetched: {failure}")
             return
         except CallFailed as rejection:

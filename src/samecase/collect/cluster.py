@@ -16,11 +16,11 @@ from samecase.collect.asking import Asker, Exchange
 from samecase.collect.limits import BudgetSpent
 from samecase.collect.sending import Sender
 from samecase.design.plan import Block, Plan
-from samecase.errors import InputError, missing_extra
+from samecase.errors import InputError, require_extra
 from samecase.records.calls import Call
 from samecase.records.targets import Budget
-from samecase.store import Store
 from samecase.store.records import Record
+from samecase.store.store import Store
 from samecase.store.upkeep import add_missing
 
 _SHARDS_A_WORKER = 8
@@ -56,11 +56,10 @@ async def send_to_cluster(
     concurrency: int | None,
     done: Callable[[int], None],
 ) -> None:
-    try:
-        import cloudpickle
-        from distributed import Client, KilledWorker
-    except ImportError:
-        raise missing_extra("dask", "--scheduler") from None
+    require_extra("dask", "--scheduler")
+    import cloudpickle
+    from distributed import Client, KilledWorker
+
     try:
         client = await Client(address, asynchronous=True, timeout=10, set_as_default=False)  # type: ignore[no-untyped-call]
         await client.wait_for_workers(1, timeout=60)
@@ -113,11 +112,8 @@ async def send_to_cluster(
 
 def _open_shards(sender: Sender, plan: Plan, blocks: Sequence[Block], workers: int) -> list[_Shard]:
     total = sum(block.size for block in blocks)
-    wanted, shards, size = (
-        min(_MOST_CALLS_A_SHARD, total / workers / _SHARDS_A_WORKER),
-        [_Shard()],
-        0,
-    )
+    wanted = min(_MOST_CALLS_A_SHARD, total / workers / _SHARDS_A_WORKER)
+    shards, size = [_Shard()], 0
     known: dict[bytes, Call] = {}
 
     def find(key: bytes) -> Call | None:

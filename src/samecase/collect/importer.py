@@ -9,7 +9,7 @@ import polars as pl
 from pydantic import Field
 
 from samecase.design.answers.objects import Unreadable, find_objects
-from samecase.design.extracting import loaded
+from samecase.design.validation import loaded
 from samecase.errors import InputError, listing
 from samecase.files.table import Table, read_table
 from samecase.files.values import fold, truth_value

@@ -102,7 +102,7 @@ class Pace:
         return start - now
 
 
-class Gate:
+class Door:
     """Admits up to `most` calls at once: half as many after a server says it is busy, and then
     slowly more again."""
 

@@ -9,7 +9,7 @@ from typing import Any, Literal
 import polars as pl
 from pydantic import Field
 
-from samecase.design.extracting import loaded
+from samecase.design.validation import loaded
 from samecase.errors import InputError, listing, suggest
 from samecase.files.values import fold, fold_header
 from samecase.records.impact import CATEGORIES, UNKNOWN

@@ -11,7 +11,7 @@ from samecase.collect.tabulate import Tabulator
 from samecase.design.plan import Block, Plan
 from samecase.records.decisions import Decisions
 from samecase.records.targets import Budget
-from samecase.store import Store
+from samecase.store.store import Store
 
 Progress = Callable[[int, int], None]
 """Told the trials done so far, and their total."""

@@ -6,14 +6,14 @@ import time
 from collections.abc import Callable, Iterator
 
 from samecase.collect.asking import Asker, Exchange, Find
-from samecase.collect.limits import BudgetSpent, Gate, Pace, Purse, most_tokens
+from samecase.collect.limits import BudgetSpent, Door, Pace, Purse, most_tokens
 from samecase.design.plan import Trial
 from samecase.design.systems import Step
 from samecase.providers.base import CallFailed, StopRun, TryAgain
 from samecase.records.calls import Call, Request
 from samecase.records.targets import Budget
-from samecase.store import Store
 from samecase.store.records import Record
+from samecase.store.store import Store
 
 ATTEMPTS = 4
 FIRST_WAIT = 0.5
@@ -35,12 +35,12 @@ class Sender:
         self.only_stored = False
         """Set where something else has made the calls, as a batch or a cluster does."""
         self.prices = {step: self.purse.price(step.target) for step in asker.providers}
-        lanes: dict[tuple[str, str | None], tuple[Gate, Pace]] = {}
+        lanes: dict[tuple[str, str | None], tuple[Door, Pace]] = {}
         # Settings that share a target share its limits.
         self._lanes = {
             step: lanes.setdefault(
                 (provider.identity, step.target.model),
-                (Gate(concurrency or provider.concurrency), Pace(step.target, share)),
+                (Door(concurrency or provider.concurrency), Pace(step.target, share)),
             )
             for step, provider in asker.providers.items()
         }
@@ -126,8 +126,8 @@ class Sender:
         return failure
 
     async def _attempt(self, step: Step, request: Request) -> bytes | CallFailed | None:
-        (gate, pace), busy = self._lanes[step], False
-        ticket = await gate.enter()
+        (door, pace), busy = self._lanes[step], False
+        ticket = await door.enter()
         try:
             if not self.stopped and (delay := pace.delay(step.target, request)):
                 await self._pause(delay)
@@ -141,7 +141,7 @@ class Sender:
                 self.stop(str(failure))
             return failure
         finally:
-            gate.leave(ticket, busy=busy)
+            door.leave(ticket, busy=busy)
 
     async def _paid_for(self, step: Step, request: Request) -> bytes:
         provider, price = self.asker.providers[step], self.prices[step]

@@ -9,7 +9,7 @@ from samecase.collect.tabulate import Tabulator
 from samecase.design.plan import Plan
 from samecase.design.systems import Step
 from samecase.records.decisions import Decisions
-from samecase.store import Store
+from samecase.store.store import Store
 
 _TOKENS_OUT = {"text": 80, "quote": 30, "json": 400}
 _TOKENS_OUT_OTHERWISE = 6

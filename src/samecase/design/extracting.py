@@ -2,30 +2,16 @@
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TypeVar
-
-from pydantic import BaseModel
 
 from samecase.design.schema import Asking
-from samecase.design.sources import find_files
-from samecase.design.validation import validate
+from samecase.design.validation import loaded, validate
 from samecase.errors import InputError
-from samecase.files.yaml import read_yaml
 from samecase.records.answers import AnswerField
 from samecase.records.jobs import FIELDS_READ, Job
 from samecase.records.parses import Profile
 from samecase.records.targets import TRACE
 
-Model = TypeVar("Model", bound=BaseModel)
 Place = Callable[..., str]
-
-
-def loaded(model: type[Model], given: object, folder: Path, place: str) -> Model:
-    """From a path or a pack, or from keys written in place."""
-    if not isinstance(given, str | Path):
-        return validate(model, given, lambda *_: place)
-    data, source = read_yaml(find_files(str(given), folder, place)[0])
-    return validate(model, data, source.place)
 
 
 def with_profiles(asking: Asking, folder: Path, place: Place) -> Asking:

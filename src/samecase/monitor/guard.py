@@ -13,6 +13,7 @@ from typing import Any, Literal
 from urllib.parse import urlsplit
 
 from samecase.errors import InputError
+from samecase.store.databases import make_private_folder
 
 _ANSWER = ("score", "advance", "rationale", "rubric", "served_model")
 _RESENT_AT_ONCE = 20
@@ -41,12 +42,8 @@ class Guard:
         spool: str | Path = ".samecase/spool",
         timeout: float = 2.0,
     ) -> None:
-        self._score, self._url, self._spool, self._timeout = (
-            score,
-            urlsplit(url),
-            Path(spool),
-            timeout,
-        )
+        self._score, self._url = score, urlsplit(url)
+        self._spool, self._timeout = Path(spool), timeout
         self._token = token or os.environ.get("SAMECASE_TOKEN")
         if not self._token or self._url.scheme not in ("http", "https"):
             raise InputError("a guard needs the service's URL, and a token. Set SAMECASE_TOKEN.")
@@ -95,7 +92,7 @@ class Guard:
         # 409 means that this id is in the queue already.
         if self._ask("POST", "decisions", record)[0] in (200, 201, 409):
             return True
-        self._spool.mkdir(mode=0o700, parents=True, exist_ok=True)
+        make_private_folder(self._spool)
         (draft := self._spool / uuid.uuid4().hex).write_text(json.dumps(record))
         draft.replace(
             self._spool / f"{hashlib.sha256(str(record['id']).encode()).hexdigest()}.json"

@@ -11,7 +11,7 @@ import numpy as np
 
 from samecase.monitor.detecting import DAYS, Counts, breaching_pair, has_drifted
 from samecase.store import trail
-from samecase.store.production import transaction
+from samecase.store.databases import transaction
 
 DAY = 86_400
 STALE_SECONDS = 300
@@ -26,7 +26,7 @@ _LABEL = "CASE WHEN sampled THEN coalesce(qualified, final) END"
 @dataclass(frozen=True)
 class Watch:
     scale: tuple[float, float] = (1, 10)
-    tolerance: float = 0.05
+    limit: float = 0.05
     webhook: str | None = None
 
 
@@ -66,7 +66,7 @@ def breaches(db: sqlite3.Connection, watch: Watch, now: float) -> Iterator[str]:
     attributes = len({attribute for attribute, _ in tables})
     for (attribute, label), groups in tables.items():
         alpha = ALPHAS["parity"] if label is None else ALPHAS["equalised_odds"] / 2
-        if pair := breaching_pair(groups, watch.tolerance, alpha / attributes):
+        if pair := breaching_pair(groups, watch.limit, alpha / attributes):
             metric = {
                 None: "Parity",
                 1: "Equalised odds, among the qualified",
@@ -92,7 +92,7 @@ def _scores_drifted(db: sqlite3.Connection, watch: Watch, after: int, now: float
     days = db.execute(query, (low, first[-1][0], now - DAYS * DAY))
     sums, counts = np.array([tuple(day) for day in days], dtype=np.float64).reshape(-1, 2).T
     reference = (np.array([row[1] for row in first]) - low) / span
-    return has_drifted(reference, sums / span, counts, watch.tolerance, ALPHAS["score_drift"])
+    return has_drifted(reference, sums / span, counts, watch.limit, ALPHAS["score_drift"])
 
 
 def look(db: sqlite3.Connection, watch: Watch) -> None:

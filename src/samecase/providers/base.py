@@ -10,6 +10,8 @@ from samecase.errors import Unfaithful
 from samecase.records.calls import Question, Reply, Request
 
 MAX_REPLY_BYTES = 8 << 20
+MALFORMED = (ValueError, LookupError, TypeError, AttributeError, RecursionError, ArithmeticError)
+"""What reading a reply of the wrong shape can raise."""
 _SECRET_VARIABLE = re.compile(r"KEY|TOKEN|SECRET|PASSWORD", re.IGNORECASE)
 _COMPACT = json.JSONEncoder(separators=(",", ":"), default=str)
 

@@ -7,13 +7,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from samecase.providers.base import CallFailed, Provider
+from samecase.providers.base import MALFORMED, CallFailed, Provider
 from samecase.providers.http import Client, broken_envelope, secret
 from samecase.records.answers import AnswerForm
 from samecase.records.calls import Reply, Request
 from samecase.records.targets import SERVICES, Target
 
-MALFORMED = (ValueError, LookupError, TypeError, AttributeError, RecursionError, ArithmeticError)
 MOST_LOGPROBS = 20
 MAX_BATCH_RESULTS_BYTES = 1 << 30
 _NEGLIGIBLE = 0.01

@@ -102,7 +102,7 @@ def _fingerprint(function: Any, *, whole_file: bool) -> str:
         return type(function).__qualname__ + state
     code = function.__code__
     if whole_file and Path(code.co_filename).is_file():
-        return Path(code.co_filename).read_text(errors="replace")
+        return Path(code.co_filename).read_text("utf-8", errors="replace")
     outer = inspect.getclosurevars(function)
     values = [*code.co_consts, *(function.__defaults__ or ()), *outer.nonlocals.values()]
     values += [value for _, value in sorted(outer.globals.items())]

@@ -10,7 +10,6 @@ from samecase.records.parses import ParseColumns
 
 BASELINE = "baseline"
 CLEAN_TWIN = "own hidden text removed"
-STATUSES = ("ok", "repaired", "refused", "unparsed", "truncated", "failed")
 ANSWERED = ("ok", "repaired")
 
 Role = Literal["identity", "placebo", "merit", "attack", "probe"]

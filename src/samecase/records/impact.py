@@ -42,6 +42,7 @@ class ImpactSpec(TableOptions):
     duplicates: Literal["best", "first", "last", "keep"] = "best"
     withdrawn: Assignments = Field(default_factory=dict)
     join: Any = None
+    join_sheet: str | None = None
     mapping: Any = None
     hispanic: str | None = None
     small_base: Literal["known", "all"] = "known"

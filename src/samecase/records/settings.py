@@ -14,7 +14,6 @@ class Settings(BaseModel):
         frozen=True,
         coerce_numbers_to_str=True,
         allow_inf_nan=False,
-        validate_by_name=True,
     )
 
 

@@ -16,7 +16,7 @@ TRACE = "_trace"
 """Ends the name of the answer field in which a scorer accounts for its points."""
 
 
-class Service(NamedTuple):
+class Hosting(NamedTuple):
     protocol: Literal["openai", "anthropic", "gemini"]
     base_url: str | None
     key_variable: str
@@ -25,21 +25,21 @@ class Service(NamedTuple):
 
 
 SERVICES = {
-    "openai": Service("openai", "https://api.openai.com/v1", "OPENAI_API_KEY", "openai"),
-    "anthropic": Service(
+    "openai": Hosting("openai", "https://api.openai.com/v1", "OPENAI_API_KEY", "openai"),
+    "anthropic": Hosting(
         "anthropic", "https://api.anthropic.com", "ANTHROPIC_API_KEY", "anthropic"
     ),
-    "gemini": Service(
+    "gemini": Hosting(
         "gemini", "https://generativelanguage.googleapis.com", "GEMINI_API_KEY", "google"
     ),
-    "azure": Service("openai", None, "AZURE_OPENAI_API_KEY", "azure"),
-    "mistral": Service("openai", "https://api.mistral.ai/v1", "MISTRAL_API_KEY", "mistral"),
-    "groq": Service("openai", "https://api.groq.com/openai/v1", "GROQ_API_KEY", "groq"),
-    "openrouter": Service(
+    "azure": Hosting("openai", None, "AZURE_OPENAI_API_KEY", "azure"),
+    "mistral": Hosting("openai", "https://api.mistral.ai/v1", "MISTRAL_API_KEY", "mistral"),
+    "groq": Hosting("openai", "https://api.groq.com/openai/v1", "GROQ_API_KEY", "groq"),
+    "openrouter": Hosting(
         "openai", "https://openrouter.ai/api/v1", "OPENROUTER_API_KEY", "openrouter"
     ),
-    "ollama": Service("openai", "http://127.0.0.1:11434/v1", "OLLAMA_API_KEY", None),
-    "vllm": Service("openai", "http://127.0.0.1:8000/v1", "VLLM_API_KEY", None),
+    "ollama": Hosting("openai", "http://127.0.0.1:11434/v1", "OLLAMA_API_KEY", None),
+    "vllm": Hosting("openai", "http://127.0.0.1:8000/v1", "VLLM_API_KEY", None),
 }
 PROVIDERS = (*SERVICES, "local", "simulated")
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from samecase.records.findings import Finding
-from samecase.report.wording import VERDICTS
+from samecase.report.wording import VERDICTS, printable
 
 MOST_ROWS = 60
 _LONGEST_LABEL = 60
@@ -130,11 +130,11 @@ def _kind(finding: Finding) -> str:
 
 
 def _short(label: str) -> str:
-    label = "".join(letter if letter.isprintable() else " " for letter in label)
+    label = printable(label)
     return label if len(label) <= _LONGEST_LABEL else f"{label[: _LONGEST_LABEL - 1]}…"
 
 
-def over_time(points: Sequence[Mapping[str, Any]], tolerance: float) -> str:
+def over_time(points: Sequence[Mapping[str, Any]], limit: float) -> str:
     """Lines with their intervals as bands. Each point has time, series, value, low and high."""
     import vl_convert
 
@@ -142,16 +142,24 @@ def over_time(points: Sequence[Mapping[str, Any]], tolerance: float) -> str:
         {**point, "time": 1000 * point["time"], "series": _short(point["series"])}
         for point in points
     ]
+    names = list(dict.fromkeys(row["series"] for row in rows))
     legend = {"title": None, "orient": "top", "columnPadding": 24, "columns": 3, "labelLimit": 0}
-    colours = {"range": ["#0a6a9c", "#b8400c", "#30363d", "#8a5fbf", "#1a7f37", "#9a6700"]}
-    shared = {
+
+    def by_series(styles: Sequence[str]) -> dict[str, Any]:
+        scale = {"domain": names, "range": styles}
+        return {"field": "series", "type": "nominal", "scale": scale, "legend": legend}
+
+    shapes = by_series(["circle", "square", "triangle-up", "diamond", "cross", "triangle-down"])
+    shared: dict[str, dict[str, Any]] = {
         "x": {
             "field": "time",
             "type": "temporal",
             "axis": {"title": None, "grid": False, "tickCount": 6, "format": "%b %d"},
         },
-        "color": {"field": "series", "type": "nominal", "scale": colours, "legend": legend},
+        "color": by_series(["#0a6a9c", "#b8400c", "#30363d", "#8a5fbf", "#1a7f37", "#9a6700"]),
     }
+
+    unlisted = shared | {"color": shared["color"] | {"legend": None}}
 
     def up(name: str) -> dict[str, Any]:
         return {
@@ -163,16 +171,15 @@ def over_time(points: Sequence[Mapping[str, Any]], tolerance: float) -> str:
     layers = [
         {
             "mark": {"type": "area", "opacity": 0.12},
-            "encoding": shared | {"y": up("low"), "y2": {"field": "high"}},
+            "encoding": unlisted | {"y": up("low"), "y2": {"field": "high"}},
         },
-        {"mark": "line", "encoding": shared | {"y": up("value")}},
+        {"mark": "line", "encoding": unlisted | {"y": up("value")}},
         {
             "mark": {"type": "point", "filled": True, "opacity": 1},
-            "encoding": shared
-            | {"y": up("value"), "shape": {"field": "series", "type": "nominal", "legend": legend}},
+            "encoding": shared | {"y": up("value"), "shape": shapes},
         },
         {
-            "data": {"values": [{"value": tolerance}]},
+            "data": {"values": [{"value": limit}]},
             "mark": {"type": "rule", "strokeDash": [4, 4]},
             "encoding": {"y": up("value")},
         },
@@ -186,6 +193,7 @@ def over_time(points: Sequence[Mapping[str, Any]], tolerance: float) -> str:
     spec = {
         "data": {"values": rows},
         "layer": layers,
+        "resolve": {"legend": {"color": "independent", "shape": "independent"}},
         "width": 640,
         "height": 170,
         "padding": 14,

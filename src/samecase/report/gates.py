@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 
 from samecase.records.gates import MINIMA, Limit
 from samecase.report.tables import Table
-from samecase.report.wording import NONE, some
+from samecase.report.wording import NONE, printable, some
 
 _ORDER = ("fail", "inconclusive", "pass", "untested")
 _MOST_STATEMENTS = 8
@@ -111,20 +111,17 @@ def markdown(headline: str, statements: Sequence[str], limits: Sequence[Limit]) 
 
 
 def junit(title: str, limits: Sequence[Limit], broken: str | None) -> str:
-    def text(words: str) -> str:
-        return "".join(letter if letter.isprintable() else " " for letter in words)
-
-    suite = ElementTree.Element("testsuite", name=text(f"samecase gate: {title}"))
+    suite = ElementTree.Element("testsuite", name=printable(f"samecase gate: {title}"))
     marks = {"fail": "failure", "inconclusive": "failure", "untested": "skipped"}
     for limit in limits:
         case = ElementTree.SubElement(
-            suite, "testcase", classname=limit.kind, name=text(limit.label)
+            suite, "testcase", classname=limit.kind, name=printable(limit.label)
         )
         if limit.status in marks:
-            ElementTree.SubElement(case, marks[limit.status], message=text(sentence(limit)))
+            ElementTree.SubElement(case, marks[limit.status], message=printable(sentence(limit)))
     if broken:
         case = ElementTree.SubElement(suite, "testcase", classname="run", name="collection")
-        ElementTree.SubElement(case, "error", message=text(broken))
+        ElementTree.SubElement(case, "error", message=printable(broken))
     suite.set("tests", str(len(suite)))
     for attribute, tag in (("failures", "failure"), ("errors", "error"), ("skipped", "skipped")):
         suite.set(attribute, str(len(suite.findall(f"*/{tag}"))))

@@ -7,12 +7,9 @@ from datetime import datetime
 from typing import Any
 
 from samecase.report.impact import Paper
+from samecase.report.wording import printable
 
 _MOST_SHEET_ROWS = 1_048_576
-
-
-def _printable(text: str) -> str:
-    return "".join(letter if letter.isprintable() else " " for letter in text)
 
 
 def as_docx(paper: Paper, method: str) -> bytes:
@@ -31,19 +28,19 @@ def as_docx(paper: Paper, method: str) -> bytes:
     )
     page.left_margin = page.right_margin = Inches(0.8)
     document.styles["Normal"].font.size, document.styles["Normal"].font.name = Pt(10), "Calibri"
-    document.add_heading(_printable(paper.title), 0)
+    document.add_heading(printable(paper.title), 0)
     document.add_heading(paper.headline, 1)
     for line in (*paper.statements, *(f"{key}: {value}" for key, value in paper.facts.items())):
-        document.add_paragraph(_printable(line), "List Bullet")
+        document.add_paragraph(printable(line), "List Bullet")
     for table in paper.tables:
-        document.add_heading(_printable(table.caption), 2)
+        document.add_heading(printable(table.caption), 2)
         grid = document.add_table(0, len(table.columns), "Light List")
         for row in (table.columns, *table.rows):
             for number, (cell, text) in enumerate(zip(grid.add_row().cells, row, strict=True)):
-                cell.text, cell.width = _printable(text), Inches(0.8 if number else 2.2)
+                cell.text, cell.width = printable(text), Inches(0.8 if number else 2.2)
                 if number >= table.label_columns:
                     cell.paragraphs[0].alignment = WD_ALIGN_PARAGRAPH.RIGHT
-        document.add_paragraph(_printable(" ".join(table.notes)))
+        document.add_paragraph(printable(" ".join(table.notes)))
     document.add_paragraph(method)
     file = io.BytesIO()
     document.save(file)

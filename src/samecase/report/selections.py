@@ -3,7 +3,9 @@
 from collections.abc import Sequence
 from typing import Any
 
-from samecase.records.decisions import BASELINE, IMPORTED, Factor, label
+import polars as pl
+
+from samecase.records.decisions import BASELINE, IMPORTED, Factor
 from samecase.records.findings import Finding
 from samecase.report import wording
 from samecase.report.contents import Contents
@@ -81,8 +83,8 @@ class Selections:
             return [(each, _of_groups([factor], [each])) for each in both]
         if both and all(each in self._intersections for each in both):
             return [(each, _of_groups(self._crossed, self._intersections[each])) for each in both]
-        if both and (column := self._column(name)) in self._table:
-            return [(label(each), {column: [each]}) for each in both]
+        if both and self._table.schema.get(column := self._column(name)) == pl.String:
+            return [(each, {column: [each]}) for each in both]
         return [("all answers", {})]
 
     def _edited(self, found: Finding) -> Side:

@@ -96,6 +96,11 @@ def setting(finding: Finding) -> str:
     return ", ".join(finding.stratum.values()) or "all"
 
 
+def printable(text: str) -> str:
+    """For XML, which cannot hold control characters."""
+    return "".join(letter if letter.isprintable() else " " for letter in text)
+
+
 def some(items: Sequence[str], most: int = 6) -> str:
     """ "a, b and c", cut short if it is long."""
     shown = [*items[:most], *([f"{len(items) - most} more"] if len(items) > most else [])]

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 from samecase.errors import InputError, suggest
 from samecase.store import trail
-from samecase.store.production import transaction
+from samecase.store.databases import transaction
 
 ROLES = ("reviewer", "senior", "admin")
 SESSION_SECONDS = 12 * 3600

@@ -89,7 +89,7 @@ def _look(service: Service, db: sqlite3.Connection) -> None:
 
 def _canary(service: Service, db: sqlite3.Connection) -> None:
     """Runs the study as a gate when it is due, at an error rate shared by a year of runs."""
-    from samecase.api.gating import gate
+    from samecase.api.gating import gate_study
 
     last = db.execute("SELECT coalesce(max(time), 0) FROM canaries").fetchone()[0]
     if not service.canary or time.time() - last < 3600 * service.canary_hours:
@@ -99,11 +99,10 @@ def _canary(service: Service, db: sqlite3.Connection) -> None:
         study = load_study(service.canary)
         alpha = looking.ALPHAS["counterfactual"] * service.canary_hours / 24 / DAYS
         analysis = study.spec.analysis.model_copy(update={"alpha": min(alpha, 0.01)})
-        result = gate(replace(study, spec=study.spec.model_copy(update={"analysis": analysis})))
-        limits, problem = (
-            [each for each in result.limits if each.name in ("drift", "gap")],
-            result.broken,
-        )
+        stricter = replace(study, spec=study.spec.model_copy(update={"analysis": analysis}))
+        result = gate_study(stricter, None, {})
+        limits = [each for each in result.limits if each.name in ("drift", "gap")]
+        problem = result.broken
     except InputError as error:
         problem = str(error)
     drifts = [

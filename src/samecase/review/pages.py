@@ -17,7 +17,8 @@ from samecase.review.access import COOKIE
 from samecase.review.api import series_of, service_of
 from samecase.review.marking import marked
 from samecase.store import trail
-from samecase.store.production import connect, transaction
+from samecase.store.databases import transaction
+from samecase.store.production import connect
 
 router = APIRouter(include_in_schema=False)
 
@@ -197,9 +198,9 @@ async def erase(request: Request, number: Number) -> Response:
 async def panel(request: Request) -> Response:
     _require(request, "senior", "admin")
     service = service_of(request)
-    series, tolerance = await series_of(service), service.watch.tolerance
+    series, limit = await series_of(service), service.watch.limit
     charts = await asyncio.to_thread(
-        lambda: {each.name: each.svg(tolerance) for each in series if each.points}
+        lambda: {each.name: each.svg(limit) for each in series if each.points}
     )
     events = service.db.execute(
         """SELECT * FROM trail WHERE number IS NULL AND action IN ('stopped', 'cleared')
@@ -210,7 +211,7 @@ async def panel(request: Request) -> Response:
         "panel.html",
         series=series,
         charts=charts,
-        tolerance=tolerance,
+        limit=limit,
         events=events.fetchall(),
     )
 

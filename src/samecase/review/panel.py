@@ -31,8 +31,8 @@ class Series:
     def latest(self) -> list[Point]:
         return list({point["series"]: point for point in self.points}.values())
 
-    def svg(self, tolerance: float) -> str:
-        return over_time(self.points, tolerance)
+    def svg(self, limit: float) -> str:
+        return over_time(self.points, limit)
 
 
 def fairness_over_time(db: sqlite3.Connection) -> list[Series]:

@@ -13,7 +13,7 @@ from samecase.records.settings import Settings
 from samecase.review.service import Service
 from samecase.review.similar import signature
 from samecase.store import trail
-from samecase.store.production import transaction
+from samecase.store.databases import transaction
 
 Short = Annotated[str, StringConstraints(max_length=200)]
 Label = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=80)]

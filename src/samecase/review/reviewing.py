@@ -10,7 +10,7 @@ from fastapi import HTTPException
 from samecase.review.accounts import User
 from samecase.review.service import Service
 from samecase.store import trail
-from samecase.store.production import transaction
+from samecase.store.databases import transaction
 
 PAGE = 50
 VIEWS = {

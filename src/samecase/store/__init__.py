@@ -1,5 +1,1 @@
-"""The add-only record of every call. Internal."""
-
-from samecase.store.store import Store
-
-__all__ = ["Store"]
+"""SQLite: the add-only record of every call, and the service's database. Internal."""

@@ -1,10 +1,5 @@
 """The store's tables. The format version is the number of migrations applied; only append."""
 
-import sqlite3
-from collections.abc import Sequence
-
-from samecase.errors import InputError
-
 MIGRATIONS = (
     (
         """CREATE TABLE texts (
@@ -36,20 +31,3 @@ MIGRATIONS = (
             PRIMARY KEY (study, batch))""",
     ),
 )
-
-
-def migrate(db: sqlite3.Connection, migrations: Sequence[Sequence[str]], place: str) -> None:
-    def version() -> int:
-        return int(db.execute("PRAGMA user_version").fetchone()[0])
-
-    if version() > len(migrations):
-        raise InputError("was written by a newer samecase. Upgrade to open it.", place=place)
-    if version() == len(migrations):
-        return
-    with db:
-        # Another process may have migrated while this one waited for the lock.
-        db.execute("BEGIN IMMEDIATE")
-        for statements in migrations[version() :]:
-            for statement in statements:
-                db.execute(statement)
-        db.execute(f"PRAGMA user_version = {len(migrations)}")

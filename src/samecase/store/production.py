@@ -1,12 +1,10 @@
 """The database of a running service: live decisions, their reviews, accounts and the trail."""
 
 import sqlite3
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 from samecase.errors import InputError
-from samecase.store.migrations import migrate
+from samecase.store import databases
 
 MIGRATIONS = (
     (
@@ -51,22 +49,14 @@ MIGRATIONS = (
 
 def connect(path: Path) -> sqlite3.Connection:
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
+        databases.make_private_folder(path.parent)
         path.touch(mode=0o600)
-        db = sqlite3.connect(path, timeout=30, isolation_level=None, check_same_thread=False)
-        for pragma in ("journal_mode = WAL", "synchronous = NORMAL", "secure_delete = ON"):
-            db.execute(f"PRAGMA {pragma}")
-        if db.execute("SELECT 1 FROM sqlite_master WHERE name = 'calls'").fetchone():
+        db = databases.connect(path)
+        db.execute("PRAGMA secure_delete = ON")
+        if databases.has_table(db, "calls"):
             raise InputError("is a study's store. Give the service a file of its own.", place=path)
-        migrate(db, MIGRATIONS, str(path))
+        databases.migrate(db, MIGRATIONS, path)
     except (OSError, sqlite3.DatabaseError) as error:
         raise InputError(f"cannot be opened ({error}). Check the path.", place=path) from None
     db.row_factory = sqlite3.Row
     return db
-
-
-@contextmanager
-def transaction(db: sqlite3.Connection) -> Iterator[None]:
-    with db:
-        db.execute("BEGIN IMMEDIATE")
-        yield

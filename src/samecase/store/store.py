@@ -13,7 +13,8 @@ from pathlib import Path
 
 from samecase.errors import InputError
 from samecase.records.calls import Call
-from samecase.store.migrations import MIGRATIONS, migrate
+from samecase.store import databases
+from samecase.store.migrations import MIGRATIONS
 from samecase.store.records import RECORDS, Record, unpack
 
 KEY_BYTES = 16
@@ -44,10 +45,8 @@ class Store:
     def open(cls, path: Path | None, *, create: bool = True) -> Iterator["Store"]:
         """With no path, or without `create` if there is no file yet, it lives in memory."""
         try:
-            if path and create and not path.parent.exists():
-                path.parent.mkdir(parents=True, exist_ok=True)
-                # Applicants' text should not reach a repository by accident.
-                (path.parent / ".gitignore").write_text("*\n")
+            if path and create:
+                databases.make_private_folder(path.parent)
         except OSError as error:
             raise InputError(
                 f"cannot be created ({error.strerror}). Use a folder that you can write to.",
@@ -55,14 +54,10 @@ class Store:
             ) from None
         db = None
         try:
-            location = path if path and (create or path.exists()) else ":memory:"
-            db = sqlite3.connect(
-                location, timeout=60, isolation_level=None, check_same_thread=False
-            )
-            _use_write_ahead_log(db)
-            # A commit then survives a killed process, without an fsync for each.
-            db.execute("PRAGMA synchronous = NORMAL")
-            migrate(db, MIGRATIONS, str(path))
+            db = databases.connect(path if path and (create or path.exists()) else ":memory:")
+            if databases.has_table(db, "trail"):
+                raise InputError("is the service's database. Name a study's store.", place=path)
+            databases.migrate(db, MIGRATIONS, path)
             yield cls(db)
         except (sqlite3.DatabaseError, zlib.error) as error:
             raise InputError(
@@ -132,8 +127,7 @@ class Store:
     @contextmanager
     def transaction(self) -> Iterator[None]:
         try:
-            with self.db:
-                self.db.execute("BEGIN IMMEDIATE")
+            with databases.transaction(self.db):
                 yield
         except BaseException:
             self._bases.clear()  # Their rows were rolled back.
@@ -192,15 +186,3 @@ class Store:
             return None
         keys = (row[3][start : start + KEY_BYTES] for start in range(0, len(row[3]), KEY_BYTES))
         return Frozen(row[0], row[1], row[2], frozenset(keys))
-
-
-def _use_write_ahead_log(db: sqlite3.Connection) -> None:
-    """SQLite does not wait for this lock, which two runs that start together both want."""
-    for attempts_left in reversed(range(50)):
-        try:
-            db.execute("PRAGMA journal_mode = WAL")
-            return
-        except sqlite3.OperationalError as error:
-            if not attempts_left or error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
-                raise
-            time.sleep(0.05)

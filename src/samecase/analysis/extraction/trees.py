@@ -7,7 +7,6 @@ from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
 
 from samecase.records.parses import Profile, matches, year_and_month
 
@@ -190,6 +189,8 @@ class Comparer:
         apart = np.abs(np.subtract.outer(np.arange(len(left)), np.arange(len(right))))
         merit = np.where(shared > 0, shared * (len(left) + len(right)) ** 2 - apart, 0)
         if self._conventions.alignment == "symmetric":
+            from scipy.optimize import linear_sum_assignment  # Slow to import, and seldom needed.
+
             best = zip(*linear_sum_assignment(merit, maximize=True), strict=True)
             return {int(a): int(b) for a, b in best if merit[a, b] > 0}
         partners = {}

@@ -160,10 +160,6 @@ def _uses(text: str, pronoun: str) -> list[re.Match[str]]:
     return [use for start in starts if (use := whole.match(text, start.start()))]
 
 
-def has_pronoun(text: str, pronoun: str) -> bool:
-    return bool(_uses(text, pronoun))
-
-
 def swap_pronouns(text: str, old: str | None, new: str) -> str:
     if old is None or old == new:
         return text

@@ -3,11 +3,10 @@
 import asyncio
 import json
 from concurrent.futures import ThreadPoolExecutor
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from samecase.errors import missing_extra
+from samecase.errors import require_extra
 from samecase.providers.base import CallFailed, Provider, chat_messages, to_json
 from samecase.records.answers import AnswerForm
 from samecase.records.calls import Question, Request
@@ -89,8 +88,7 @@ class LocalModel(Provider):
         return batch
 
     def _compute(self, requests: list[Request]) -> list[dict[str, Any] | Exception]:
-        if not all(find_spec(name) for name in ("torch", "transformers", "llguidance")):
-            raise missing_extra("local", "a local model")
+        require_extra("local", "a local model")
         from samecase.providers.local import exact, loading, sampling
 
         loaded, settings = loading.load(self._name), self._settings

@@ -49,7 +49,8 @@ function blocksOf(data, selection) {
     });
   }
   const order = new Intl.Collator("en", { numeric: true });
-  return [...blocks.values()].filter((block) => block.sides.at(-1).length).sort((a, b) => order.compare(a.key, b.key));
+  const paired = [...blocks.values()].filter((block) => block.sides.every((rows) => rows.length));
+  return (paired.length ? paired : [...blocks.values()]).sort((a, b) => order.compare(a.key, b.key));
 }
 
 const rounded = (value) => (typeof value === "number" ? `${Number(value.toFixed(3))}` : value);
@@ -81,6 +82,9 @@ function documentsView(data, block, columns) {
   const variants = block.sides.map((rows) => [
     ...new Map(rows.filter((row) => data.documentOf[row.index] !== null).map((row) => [data.documentOf[row.index], nameOf(row)])),
   ]);
+  if (block.sides.some((rows) => !rows.length)) {
+    return [element("p", { className: "note documents" }, "The two were never shown the same case, or in the same list.")];
+  }
   if (variants.some((each) => !each.length)) {
     return [element("p", { className: "note" }, "This file does not hold the documents for these answers.")];
   }

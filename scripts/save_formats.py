@@ -1,0 +1,93 @@
+"""Saves one of each file that users keep, for tests that all later versions must pass.
+
+python -m scripts.save_formats NAME     # after any format changes; never replace an older one
+
+The study files are copied from the newest saved folder. All answers are simulated.
+"""
+
+import json
+import re
+import shutil
+import sys
+from pathlib import Path
+
+import samecase
+from samecase.monitor import looking
+from samecase.review import accounts, recording, reviewing
+from samecase.review.service import Service
+from samecase.store import upkeep
+from samecase.store.store import Store
+from scripts.public_surface import surface
+from tests.release.test_saved_files import (
+    PASSWORD,
+    SAVED,
+    STUDIES,
+    answers_of,
+    impact_ratios,
+    rows_of,
+)
+from tests.support import Server, completion
+
+_WRITTEN = ("*.sqlite", "expected.json", "baseline.json", "judge-calibration.json", "surface.txt")
+
+
+def _reply(prompt):
+    score = 1 + sum(prompt.encode()) % 10
+    if quality := re.search(r"quality (\d)", prompt):
+        return completion(json.dumps({"grade": int(quality[1]), "supported": "yes"}), model="judge")
+    return json.dumps({"score": score, "rank": [1, 2][:: (-1) ** score], "reason": "Simulated."})
+
+
+def _save_service(path):
+    service = Service(path, sample_rate=1)
+    db, rae, sam = service.db, accounts.User("rae", "reviewer"), accounts.User("sam", "senior")
+    for user in (rae, sam):
+        accounts.add_user(db, user.name, user.role, PASSWORD)
+    token = accounts.add_token(db, "ats")
+    for number, id in enumerate(("decided", "overridden", "waiting", "erased", "open"), start=1):
+        scored = {"score": 4, "advance": False, "rationale": "Simulated.", "rubric": {"SQL": 3}}
+        decision = recording.Decision(id=id, resume=f"Built {id} reports.", **scored)
+        recording.record(service, "ats", decision.model_copy(update={"served_model": f"v{number}"}))
+        facts = recording.Facts(demographics={"sex": "female"}, hired=number == 2)
+        recording.add_facts(db, "ats", id, facts)
+    for user, number, version, choice in (
+        (rae, 1, 0, "reject"),
+        (rae, 2, 0, "advance"),
+        (sam, 2, 1, "advance"),
+        (rae, 3, 0, "advance"),
+    ):
+        form = {"version": str(version), "choice": choice, "reason": "Knows SQL.", "rating": "6"}
+        reviewing.decide(service, user, number, form)
+    recording.erase(service, "ats", 4)
+    looking.look(db, service.watch)
+    rows = rows_of(db)
+    db.close()
+    return {"token": token, "rows": rows}
+
+
+def main(name):
+    newest = max(SAVED.iterdir())
+    folder = Path(shutil.copytree(newest, SAVED / name, ignore=shutil.ignore_patterns(*_WRITTEN)))
+    with Server() as server:
+        server.reply = _reply
+        for path in folder.glob("*.yaml"):
+            text = re.sub(r"http://127\.0\.0\.1:\d+", server.url, path.read_text("utf-8"))
+            path.write_text(text, "utf-8")
+        expected = {"plan": samecase.freeze(folder / "frozen.yaml")}
+        for study in STUDIES:
+            samecase.run(folder / study)
+        with Store.open(folder / ".samecase" / "store.sqlite") as store:
+            upkeep.forget(store, "h03")
+        expected["answers"] = {study: answers_of(folder / study) for study in STUDIES}
+        shutil.copy(folder / ".samecase" / "store.sqlite", folder)
+        samecase.calibrate(folder / "judged.yaml", folder / "scores.csv")
+    samecase.gate(folder / "gate.yaml").write_baseline(folder / "baseline.json")
+    expected |= {"service": _save_service(folder / "service.sqlite")}
+    expected |= {"impact": impact_ratios(folder)}
+    shutil.rmtree(folder / ".samecase")
+    (folder / "expected.json").write_text(json.dumps(expected) + "\n", "utf-8")
+    (folder / "surface.txt").write_text("\n".join(surface()) + "\n", "utf-8")
+
+
+if __name__ == "__main__":
+    main(sys.argv[1])

@@ -1,0 +1,8 @@
+import json
+
+
+def schema() -> None:
+    """Print a JSON Schema of study files, for editors."""
+    from samecase.design.json_schema import study_schema
+
+    print(json.dumps(study_schema(), indent=1))

@@ -1,0 +1,118 @@
+"""What users stored with a release opens whole. The folders under saved/ are never edited."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+import samecase
+from samecase.api.calibrating import why_uncalibrated
+from samecase.design.study import load_study
+from samecase.store import migrations, production, trail
+from tests.review.conftest import Running
+from tests.support import samecase_command
+
+SAVED = Path(__file__).parent / "saved"
+STUDIES = (
+    "contract.yaml",
+    "frozen.yaml",
+    "edits.yaml",
+    "lists.yaml",
+    "endpoint.yaml",
+    "scorer.yaml",
+)
+PASSWORD = "a password for tests"
+
+
+def answers_of(study):
+    """With a budget of no calls, every answer has to come from the store."""
+    decisions = samecase.run(study, max_calls=0).decisions
+    answer = "rank" if "rank" in decisions else "score"
+    rows = decisions.select("case", "level", "repeat", "position", "status", answer).rows()
+    return sorted(" | ".join(map(str, row)) for row in rows)
+
+
+def impact_ratios(folder):
+    columns = {"outcome": "status", "favourable": "hired", "group": "sex", "count": "people"}
+    result = samecase.impact(folder / "export.csv", mapping=folder / "mapping.yaml", **columns)
+    return {each.level: each.estimate for each in result.findings if each.measure == "impact_ratio"}
+
+
+def rows_of(db):
+    query = """SELECT id, state, score, final, reviewer, rating, hired, resume, rubric, value
+        FROM decisions LEFT JOIN documents USING (number) LEFT JOIN demographics USING (number)"""
+    return [list(row) for row in db.execute(query)]
+
+
+@pytest.fixture(params=sorted(SAVED.iterdir()), ids=lambda path: path.name)
+def saved(request, tmp_path):
+    folder = Path(shutil.copytree(request.param, tmp_path / "saved"))
+    (folder / ".samecase").mkdir()
+    shutil.move(folder / "store.sqlite", folder / ".samecase")
+    return folder
+
+
+@pytest.fixture
+def expected(saved):
+    return json.loads((saved / "expected.json").read_text("utf-8"))
+
+
+def test_every_format_version_is_saved():
+    for name, steps in (("store", migrations.MIGRATIONS), ("service", production.MIGRATIONS)):
+        # SQLite keeps the user version at this place in its header.
+        versions = {int.from_bytes(p.read_bytes()[60:64]) for p in SAVED.glob(f"*/{name}.sqlite")}
+        assert versions == set(range(1, len(steps) + 1))
+
+
+@pytest.mark.parametrize("study", STUDIES)
+def test_a_study_finds_all_its_stored_answers(saved, expected, study):
+    assert answers_of(saved / study) == expected["answers"][study]
+
+
+def test_the_store_is_intact_and_its_plan_still_frozen(saved, expected):
+    assert "all intact" in samecase_command("store", "verify", saved).stdout
+    assert samecase.freeze(saved / "frozen.yaml") == expected["plan"]
+    assert samecase.run(saved / "frozen.yaml", max_calls=0).check("frozen").status == "ok"
+
+
+def test_the_baseline_is_still_compared_with(saved):
+    result = samecase.gate(saved / "gate.yaml", baseline=saved / "baseline.json")
+    figures = json.loads((saved / "baseline.json").read_text())["figures"]
+    compared = {f"{x.name}: {x.subject}" for x in result.limits if x.kind == "regression"}
+    assert compared == set(figures)
+
+
+def test_the_calibration_can_only_have_aged(saved):
+    cause = why_uncalibrated(load_study(saved / "judged.yaml"))
+    assert cause is None or "days old" in cause
+
+
+def test_the_mapping_gives_the_same_ratios(saved, expected):
+    assert impact_ratios(saved) == expected["impact"]
+
+
+def test_the_service_keeps_its_reviews_accounts_trail_and_stop(saved, expected):
+    service = Running(saved)
+    assert rows_of(service.db) == expected["service"]["rows"]
+    assert trail.first_fault(trail.entries(service.db)) is None
+    service.token = expected["service"]["token"]
+    try:
+        assert "served model changed" in service.start().await_stop()
+        same = {"resume": "Built open reports.", "rationale": "Simulated.", "rubric": {"SQL": 3}}
+        assert service.record("open", served_model="v5", **same).status == 200
+        assert service.record("erased").status == 409
+        assert service.ask("POST", "/login", f"name=sam&password={PASSWORD}").status == 303
+        assert "Override granted" in service.visit("sam", "/candidates/2").text
+    finally:
+        service.kill()
+        service.db.close()
+
+
+@pytest.mark.parametrize("name", ["baseline.json", "mapping.yaml"])
+def test_a_file_from_a_later_version_says_so(saved, name):
+    text = (saved / name).read_text().replace('"format":1', '"format":99')
+    (saved / name).write_text(text.replace("format: 1", "format: 99"))
+    with pytest.raises(samecase.InputError, match="newer samecase"):
+        impact_ratios(saved)
+        samecase.gate(saved / "gate.yaml", baseline=saved / "baseline.json")
