@@ -10,6 +10,7 @@ from samecase.records.decisions import Decisions, label
 from samecase.records.findings import Finding
 from samecase.records.settings import Inference
 from samecase.stats.arrays import distinct
+from samecase.stats.estimate import Estimate
 
 MOST_COLUMNS = 30
 MOST_CELLS = 8_000
@@ -62,5 +63,7 @@ def _gaps(scope: Scope, across: Sequence[str]) -> list[Finding]:
             for contrast in contrasts(rows, factor):
                 if gap := estimate(cell, contrast):
                     about = {**contrast.names, "role": contrast.role, "family": "descriptive"}
-                    found.append(cell.tested("gap", _METHOD, gap.estimate, None, **about))
+                    # Answers that never vary give an interval of no width, which would mislead.
+                    size = gap.estimate if gap.estimate.error else Estimate(gap.estimate.value)
+                    found.append(cell.tested("gap", _METHOD, size, None, **about))
     return found

@@ -17,6 +17,7 @@ _TIME = r"(?:[ T]+(\d{1,2}):(\d\d)(?::(\d\d)(?:[.,](\d+))?)? ?([AP]M)?)?"
 _ZONE = r" ?(?:Z|UTC|GMT)?(?:([-+])(\d\d):?(\d\d)?)?"
 _MONTHS = ("JAN", "FEB", "MAR", "APR", "MAY", "JUN", "JUL", "AUG", "SEP", "OCT", "NOV", "DEC")
 _EXCEL_DAYS_TO_1970 = 25_569
+_MILLISECONDS_OF_YEARS_1_TO_9999 = (-62_135_596_800_000, 253_402_300_799_000)
 _TRUE, _FALSE = ("yes", "y", "true", "1"), ("no", "n", "false", "0")
 
 
@@ -137,6 +138,8 @@ def as_times(cells: pl.Series, order: str | None, place_of: PlaceOf) -> pl.Serie
         times = _from_counts(counts)
     else:
         times = _from_spellings(spellings, order, place_of)
+    possible = times.dt.epoch("ms").is_between(*_MILLISECONDS_OF_YEARS_1_TO_9999)
+    times = times.set(~possible.fill_null(False), None)
     unread = spellings.filter(times.is_null() & spellings.str.contains(r"\d"))
     if len(unread):
         raise InputError(
@@ -153,7 +156,9 @@ def _from_counts(counts: pl.Series) -> pl.Series:
         milliseconds = (counts - _EXCEL_DAYS_TO_1970) * 86_400_000
     else:
         milliseconds = counts * 1000.0 ** (1 - sum(typical > size for size in (1e11, 1e14, 1e17)))
-    return milliseconds.round().cast(pl.Int64, strict=False).cast(pl.Datetime("ms"))
+    return (
+        milliseconds.clip(-1e15, 1e15).round().cast(pl.Int64, strict=False).cast(pl.Datetime("ms"))
+    )
 
 
 def _from_spellings(spellings: pl.Series, order: str | None, place_of: PlaceOf) -> pl.Series:
@@ -162,6 +167,7 @@ def _from_spellings(spellings: pl.Series, order: str | None, place_of: PlaceOf) 
         tidy = _month_names_as_numbers(tidy)
     tidy = tidy.str.replace(r"^(\d{4})(\d\d)(\d\d)", "$1-$2-$3")
     pattern = rf"^(\d{{1,4}})[-/. ]+(\d{{1,2}})[-/. ]+(\d{{1,4}})[.,]?{_TIME}{_ZONE}$"
+    pattern = pattern.replace(r"\d", "[0-9]")  # Other scripts' digits cannot be cast.
     names = ["a", "b", "c", "hour", "minute", "second", "part", "half", "sign", "hours", "minutes"]
     parts = tidy.str.extract_groups(pattern).struct.rename_fields(names).struct.unnest()
     parts = parts.with_columns(

@@ -24,6 +24,8 @@ def read_workbook(
             members = zipfile.ZipFile(io.BytesIO(data)).infolist()
             check_expansion(path, len(data), sum(member.file_size for member in members))
         book = fastexcel.read_excel(data)
+        if not book.sheet_names:
+            raise InputError("is a workbook without sheets. Export it again.", place=path)
         cells = _cells(book, _choose_sheet(book, path, options.sheet, expected))
     except (fastexcel.FastExcelError, zipfile.BadZipFile):
         raise InputError(

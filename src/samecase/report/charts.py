@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from samecase.records.findings import Finding
-from samecase.report.wording import VERDICTS, printable
+from samecase.report.wording import VERDICTS, is_against_noise, printable
 
 MOST_ROWS = 60
 _LONGEST_LABEL = 60
@@ -13,6 +13,7 @@ _STYLES = {
     VERDICTS["differs"]: ("#b8400c", "diamond"),
     VERDICTS["equivalent"]: ("#0a6a9c", "square"),
     VERDICTS["inconclusive"]: ("#30363d", "circle"),
+    "edit": ("#0a6a9c", "circle"),
     "placebo": ("#8b949e", "triangle-up"),
     "estimate": ("#30363d", "circle"),
 }
@@ -117,6 +118,7 @@ class Chart:
                 "left": 8 + max(len(str(row["label"])) for row in rows),
                 "right": 12,
                 "top": 4,
+                "bottom": 6,
             },
             "background": None,
             "config": {"font": _FONT, "view": {"stroke": None}, "axis": text, "legend": text},
@@ -126,6 +128,8 @@ class Chart:
 def _kind(finding: Finding) -> str:
     if finding.role == "placebo":
         return "placebo"
+    if is_against_noise(finding):
+        return "edit"
     return "estimate" if finding.family == "descriptive" else VERDICTS[finding.verdict]
 
 

@@ -68,7 +68,7 @@ def findings_table(
     }
     cells |= {name: column for name, column in figures.items() if set(column) - {wording.NONE, ""}}
     rows = list(zip(*cells.values(), strict=True))
-    tones = [f.verdict for f in findings]
+    tones = ["" if wording.is_against_noise(f) else f.verdict for f in findings]
     return Table(caption, list(cells), rows, label_columns, tones, notes, findings)
 
 

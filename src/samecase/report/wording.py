@@ -75,9 +75,16 @@ def p_value(p: float | None) -> str:
     return NONE if p is None else "<0.001" if p < 0.001 else f"{p:.3f}" if p < 0.1 else f"{p:.2f}"
 
 
+def is_against_noise(finding: Finding) -> bool:
+    """Placebos pass such a test too, so it says nothing about identity by itself."""
+    return finding.measure in ("shift", "placebo_pair", "worst_swing", "flips")
+
+
 def verdict(finding: Finding) -> str:
     untested = finding.family == "descriptive" and finding.verdict == "inconclusive"
     later = " (exploratory)" if finding.family == "exploratory" else ""
+    if finding.verdict == "differs" and is_against_noise(finding):
+        return f"above noise{later}"
     return "" if untested else VERDICTS[finding.verdict] + later
 
 

@@ -8,8 +8,8 @@ from typing import Any
 import json_repair
 
 MAX_DEPTH = 40
-# Repair is slow on long text, and no honest answer of this size needs it.
-_LONGEST_REPAIRED = 20_000
+# Repair can scan the whole text again at each colon, and no honest answer needs more than this.
+_LONGEST_REPAIRED, _MOST_COLONS_REPAIRED = 20_000, 500
 _OPENING = re.compile(r"""\{\s*(?:["'}]|\w+\s*:)""")
 _TOKEN = re.compile(r'"(?:[^"\\]|\\.)*+"?|[{}\[\]]', re.DOTALL)
 
@@ -37,7 +37,7 @@ def find_objects(text: str) -> Objects:
         try:
             value = json.loads(source, object_pairs_hook=_without_conflicts)
         except ValueError:
-            if len(source) > _LONGEST_REPAIRED:
+            if len(source) > _LONGEST_REPAIRED or source.count(":") > _MOST_COLONS_REPAIRED:
                 raise Unreadable("broken JSON") from None
             value, repaired = _repair(source), True
         if isinstance(value, dict):

@@ -144,6 +144,7 @@ def _words(text: str) -> str:
 def _checked_json(answer: Any, schema: Mapping[str, Any]) -> str:
     import jsonschema
     from referencing import Registry
+    from referencing.exceptions import Unresolvable
 
     if isinstance(answer, str) and schema.get("type") != "string":
         try:
@@ -152,9 +153,16 @@ def _checked_json(answer: Any, schema: Mapping[str, Any]) -> str:
             raise Unreadable("not JSON") from None
     # An empty registry keeps a $ref from fetching anything.
     validator = jsonschema.Draft202012Validator(dict(schema), registry=Registry())
-    if error := next(validator.iter_errors(answer), None):
+    try:
+        written = json.dumps(answer, allow_nan=False)
+        error = next(validator.iter_errors(answer), None)
+    except (ValueError, OverflowError):
+        raise Unreadable("JSON with a number that is not finite, or too large") from None
+    except (Unresolvable, RecursionError):
+        raise Unreadable("a $ref in the schema leads outside it, or in a circle") from None
+    if error:
         raise Unreadable(f"JSON that breaks the schema's {error.validator} at {error.json_path}")
-    return json.dumps(answer)
+    return written
 
 
 def _for_place(whole: Reading, entries: Mapping[str, list[lists.Entry]], place: int) -> Reading:

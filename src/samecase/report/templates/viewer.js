@@ -69,6 +69,7 @@ function chooser(label, options, chosen, start = 0) {
 }
 
 function blockView(data, selection, block) {
+  for (const rows of block.sides) rows.sort((a, b) => `${a.cells.level}`.localeCompare(b.cells.level) || a.cells.repeat - b.cells.repeat);
   const columns = (children) => element("div", { className: "columns" }, children);
   const headings = selection.sides.map((side, number) => {
     const rows = block.sides[number];
@@ -114,11 +115,10 @@ function documentsView(data, block, columns) {
 const nameOf = ({ cells }) => (cells.position === null ? cells.level : `place ${cells.position}: ${cells.case}, ${cells.level}`);
 
 function answersView(data, rows, from = 0) {
-  const ordered = from ? rows : [...rows].sort((a, b) => `${a.cells.level}`.localeCompare(b.cells.level) || a.cells.repeat - b.cells.repeat);
   const next = from + ANSWERS_AT_ONCE;
   const more = next < rows.length && element("button", {}, `Show more (${rows.length - next} left)`);
-  if (more) more.onclick = () => more.replaceWith(answersView(data, ordered, next));
-  return element("div", {}, ordered.slice(from, next).map((row) => answerView(data, row)), more);
+  if (more) more.onclick = () => more.replaceWith(answersView(data, rows, next));
+  return element("div", {}, rows.slice(from, next).map((row) => answerView(data, row)), more);
 }
 
 function answerView(data, row) {
