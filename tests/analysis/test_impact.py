@@ -220,14 +220,14 @@ def test_from_a_messy_export_to_the_summary_and_the_workpaper(audited, tmp_path)
     assert 'no category for "=1+1"' in audited("--mapping map.yaml").stderr
     mapping = tmp_path / "map.yaml"
     mapping.write_text(mapping.read_text().replace('"=1+1": ', '"=1+1": "=1+1"'))
-    files = "--mapping map.yaml --withdrawn status=withdrew"
+    files = "--mapping map.yaml --exclude status=withdrew"
     files += " --summary s.html --summary s.docx --json --workpaper"
     output = json.loads(audited(f"{files} a.xlsx --audit-date 2026-03-01").stdout)
     assert output["ledger"] == {
         "analysed": 6,
         "left out: duplicate": 1,
         "left out: no outcome": 1,
-        "left out: withdrew": 1,
+        'left out: status is "Withdrew"': 1,
     }
     ratios = {
         f["level"]: f["estimate"] for f in output["findings"] if f["measure"] == "impact_ratio"

@@ -9,12 +9,13 @@ from pathlib import Path
 from typing import Any
 
 from samecase.analysis.impact import impact_findings
+from samecase.api.preparing import reader_check
 from samecase.api.result import Findings, Result
 from samecase.collect.applicants import demographics, read_export, tally
 from samecase.collect.mapping import proposal
 from samecase.design.validation import from_options
 from samecase.errors import InputError
-from samecase.files.writing import write_bytes, write_text
+from samecase.files.writing import check_writable, write_bytes, write_text
 from samecase.records.impact import CATEGORIES, ImpactSpec
 from samecase.report.impact import Paper, paper
 
@@ -40,7 +41,8 @@ _FIELDS = (
 class ImpactResult(Findings):
     def __init__(self, records: Any, spec: ImpactSpec) -> None:
         self._spec, self._tally = spec, tally(records, spec)
-        self.findings, self.checks = impact_findings(self._tally, spec)
+        self.findings, checks = impact_findings(self._tally, spec)
+        self.checks = [*checks, *filter(None, [reader_check(self._tally.notes)])]
         self.ledger = {entry.what: entry.rows for entry in self._tally.ledger if entry.counted}
         """The rows analysed, and those left out for each reason."""
         self._files = [
@@ -60,6 +62,7 @@ class ImpactResult(Findings):
         from samecase.report.page import render_paper
 
         spec = self._spec
+        check_writable(Path(path), endings=(".html", ".htm", ".docx"), inputs=self._files)
         needed = {
             "--mapping, for one column of sex and one of race": set(self._tally.kinds.values())
             == set(CATEGORIES),
@@ -69,18 +72,25 @@ class ImpactResult(Findings):
         for what in (what for what, given in needed.items() if not given):
             raise InputError(f"the public summary needs {what}.", place=path)
         if Path(path).suffix.lower() == ".docx":
-            write_bytes(Path(path), as_docx(self._paper(), _METHOD))
+            write_bytes(Path(path), as_docx(self._paper(public=True), _METHOD))
         else:
-            write_text(Path(path), render_paper(self._paper(), _METHOD))
+            write_text(Path(path), render_paper(self._paper(public=True), _METHOD))
 
     def write_workpaper(self, path: str | Path) -> None:
         """XLSX with every figure, the ledger, the settings and a hash of each input."""
         from samecase.report.office import as_xlsx
 
-        settings = self._spec.model_dump(exclude={"join"})
+        check_writable(Path(path), endings=(".xlsx",), inputs=self._files)
+        settings = self._spec.model_dump(exclude={"join"}, exclude_none=True, mode="json")
+        tables = (
+            row
+            for table in self._paper().tables
+            for row in ([table.caption], table.columns, *table.rows, [" ".join(table.notes)], [])
+        )
         ledger = [(entry.what, entry.rows, entry.counted) for entry in self._tally.ledger]
         sheets = {
             "Findings": self._rows(),
+            "Tables": tables,
             "Checks": [
                 ("Check", "Status", "Detail"),
                 *((c.id, c.status, c.detail) for c in self.checks),
@@ -90,7 +100,7 @@ class ImpactResult(Findings):
             "Settings": [
                 ("Setting", "Value"),
                 ("samecase", version("samecase")),
-                *((k, json.dumps(v, default=str)) for k, v in settings.items()),
+                *((k, v if isinstance(v, str) else json.dumps(v)) for k, v in settings.items()),
             ],
             "Inputs": [("File", "SHA-256"), *((file.name, _digest(file)) for file in self._files)],
         }
@@ -113,8 +123,11 @@ class ImpactResult(Findings):
                 found.method,
             )
 
-    def _paper(self) -> Paper:
+    def _paper(self, *, public: bool = False) -> Paper:
         spec = self._spec
+        unit = "person" + f", once for each {' and '.join(spec.by)}" * bool(spec.by)
+        # The reader's notes quote the export.
+        checks = [check for check in self.checks if not (public and check.id == "input")]
         facts = {
             "Date of the audit": spec.audit_date,
             "Source of the data": spec.source or self._name,
@@ -122,10 +135,10 @@ class ImpactResult(Findings):
             "Kind of data": f"test data. {spec.test_data or ''}"
             if self._tally.is_test_data
             else "historical",
-            "Unit": "person" if spec.id and spec.duplicates != "keep" else "application",
+            "Unit": unit if spec.id and spec.duplicates != "keep" else "application",
         }
         stated = {key: str(value or "not stated") for key, value in facts.items()}
-        return paper("Summary of a bias audit", self.findings, self.checks, self._tally, stated)
+        return paper("Summary of a bias audit", self.findings, checks, self._tally, stated)
 
     def __str__(self) -> str:
         found = self._paper()
@@ -144,8 +157,7 @@ def impact(records: Any, *, group: str | Sequence[str], **options: Any) -> Impac
 def propose_mapping(records: Any, *, group: str | Sequence[str], **options: Any) -> str:
     """YAML that maps each label to its likely category, for a person to check and save."""
     spec = from_options(ImpactSpec, {"group": group, **options})
-    columns, _ = demographics(read_export(records, spec), spec)
-    return proposal({name: columns[name] for name in spec.group})
+    return proposal(demographics(records, read_export(records, spec), spec)[0], spec.hispanic)
 
 
 def _digest(path: Path) -> str:

@@ -53,5 +53,8 @@ def analyze(
     given = {name: value for name, value in locals().items() if name not in _OWN}
     import samecase
     from samecase.cli.output import show
+    from samecase.files.writing import check_writable
 
+    for path in filter(None, (decisions, report)):
+        check_writable(path, inputs=[file])
     show(samecase.analyze(file, **given), as_json, report, no_text, decisions)

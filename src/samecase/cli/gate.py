@@ -33,7 +33,7 @@ def gate(
 
     report = report or study_file(study).with_suffix(".gate.report.html")
     for path in filter(None, (save_baseline, junit, markdown, decisions, report)):
-        check_writable(path)
+        check_writable(path, inputs=[study_file(study)])
     with collecting() as progress:
         result = samecase.gate(
             study,

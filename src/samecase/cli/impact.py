@@ -1,3 +1,6 @@
+import itertools
+import sys
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
@@ -24,9 +27,9 @@ def impact(
     by: Annotated[Several, option("COL", "Also within each job or place. Repeatable.")] = None,
     id: Annotated[Column, option("COL", "The person, for duplicates and for --join.")] = None,
     duplicates: Annotated[Column, option("RULE", "best (default), first, last or keep.")] = None,
-    withdrawn: Annotated[Several, option("COL=VALUE", "Leave these rows out. Repeatable.")] = None,
+    exclude: Annotated[Several, option("COL=VALUE", "Such as Status=Withdrew. Repeatable.")] = None,
     join: Annotated[Path | None, option("FILE", "A second table with the categories.")] = None,
-    join_sheet: Annotated[Column, option("NAME", "Its sheet, if it is a workbook.")] = None,
+    join_sheet: Annotated[Column, option("NAME", "Its sheet; or a sheet of FILE itself.")] = None,
     propose_mapping: Annotated[Path | None, option("FILE", "Write a mapping to check.")] = None,
     mapping: Annotated[Path | None, option("FILE", "Map labels to categories.")] = None,
     hispanic: Annotated[Column, option("COL", "A separate question on ethnicity.")] = None,
@@ -53,6 +56,7 @@ def impact(
     from samecase.files.writing import write_text
     from samecase.report.terminal import plain, print_paper
 
+    _check_follows_group(more_groups or ())
     groups = [*group, *(more_groups or ())]
     if propose_mapping:
         if propose_mapping.exists():
@@ -74,3 +78,16 @@ def impact(
         print_json(result.to_dict())
     else:
         print_paper(result._paper(), console())
+    if written := [*(summary or ()), *filter(None, [workpaper])]:
+        say(f"Wrote {', '.join(map(str, written))}")
+    if summary and not (audit_date and source and in_use_since):
+        say("Before you publish it, the summary needs --audit-date, --source and --in-use-since.")
+
+
+def _check_follows_group(words: Sequence[str]) -> None:
+    """Only --group takes several values, but the parser gives it every word that is left over."""
+    option = ""
+    for before, word in itertools.pairwise(sys.argv):
+        option = before.partition("=")[0] if before.startswith("--") else option
+        if word in words and option not in ("--group", before):
+            raise InputError(f'"{word}" is left over. Repeat {option or "the option"} before it.')

@@ -44,7 +44,7 @@ def run(
 
     report = report or study_file(study).with_suffix(".report.html")
     for path in filter(None, (decisions, report)):
-        check_writable(path)
+        check_writable(path, inputs=[study_file(study)])
     how: Options = {"concurrency": concurrency, "max_calls": max_calls, "max_dollars": max_dollars}
     how.update({"batch_api": batch_api, "scheduler": scheduler})
     if batch_api:

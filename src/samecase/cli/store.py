@@ -42,9 +42,10 @@ def merge(
 @store.command()
 def export(place: Place, file: Annotated[Path, typer.Argument(help="A JSON Lines file.")]) -> None:
     """Write every call, with its exact request and raw reply."""
-    from samecase.files.writing import write_lines
+    from samecase.files.writing import check_writable, write_lines
     from samecase.store.store import Store
 
+    check_writable(file, inputs=[place, _store_at(place)])
     with Store.open(_store_at(place)) as opened:
         calls = (
             {

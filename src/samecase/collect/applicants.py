@@ -6,11 +6,11 @@ from typing import Any
 import polars as pl
 
 from samecase.collect.joining import joined
-from samecase.collect.mapping import likely_category, load_mapping, mapped
+from samecase.collect.mapping import is_hispanic, likely_category, load_mapping, mapped
 from samecase.errors import InputError, listing
 from samecase.files.grid import ROW
 from samecase.files.table import Table, read_table
-from samecase.files.values import fold, truth_value
+from samecase.files.values import fold, fold_header
 from samecase.records.impact import (
     CATEGORIES,
     CLASS,
@@ -27,37 +27,54 @@ MAX_CATEGORIES, MAX_CLASSES, MAX_STRATA = 100, 20, 2_000
 _REASON, _VALUE, _ID = "\0reason", "\0value", "\0id"
 _NO_VALUE = ("n/a", "#n/a", "na", "nan", "null", "-", "—", "?")
 _UNDECIDED = re.compile(r"withdr|pending|in (?:progress|review|process)|on hold|no.?show")
+_ETHNICITY = re.compile(r"(?i)hispanic|latin[oax]")
 _OWN_COLUMNS = ("trial", "edit_role", "status")
 
 
 def read_export(source: Any, spec: ImpactSpec) -> Table:
     named = (spec.outcome, spec.score, spec.selected, spec.count, spec.id)
-    return read_table(source, spec, expected=[*filter(None, named), *spec.group])
+    return read_table(
+        source, spec, expected=[*filter(None, named), *(() if spec.joins else spec.group)]
+    )
 
 
-def demographics(table: Table, spec: ImpactSpec) -> tuple[dict[str, pl.Series], list[Entry]]:
+def demographics(
+    source: Any, table: Table, spec: ImpactSpec
+) -> tuple[dict[str, pl.Series], list[Entry], list[str]]:
+    """The answers by column, remarks for the ledger, and the headings that there were."""
     names = [*spec.group, *filter(None, [spec.hispanic])]
-    if spec.join is None or spec.id is None:
-        return {name: table.labels(name) for name in names}, []
+    if not spec.joins or spec.id is None:
+        return {name: table.labels(name) for name in names}, [], table.columns
     try:
         options = TableOptions(encoding=spec.encoding, sheet=spec.join_sheet)
-        other = read_table(spec.join, options, expected=[spec.id, *names])
+        other = read_table(
+            source if spec.join is None else spec.join, options, expected=[spec.id, *names]
+        )
     except InputError as error:
         problem = error.problem.replace("option sheet", "option --join-sheet")
         raise InputError(problem, place=error.place) from None
     theirs = [name for name in names if other.find(name) or not table.find(name)]
     if not theirs:
         raise InputError(f"has none of the columns {listing(names)}.", place=other.source)
+    if not other.find(spec.id):
+        problem = f'has no column "{spec.id}". Give the ids this heading in both tables.'
+        raise InputError(problem, place=other.source)
     found, entries = joined(table.texts(spec.id), other, spec.id, theirs)
-    return {name: found[name] if name in found else table.labels(name) for name in names}, entries
+    return (
+        {name: found[name] if name in found else table.labels(name) for name in names},
+        entries,
+        [*table.columns, *other.columns],
+    )
 
 
 def tally(source: Any, spec: ImpactSpec) -> Tally:
     table = read_export(source, spec)
-    warnings = (
-        {"input": f"{'; '.join(table.notes)}."} if any("footer" in n for n in table.notes) else {}
-    )
-    groups, remarks = demographics(table, spec)
+    warnings: dict[str, str] = {}
+    groups, remarks, headings = demographics(source, table, spec)
+    used = {fold_header(name) for name in groups}
+    for heading in headings:
+        if _ETHNICITY.search(heading) and fold_header(heading) not in used:
+            warnings["ethnicity"] = f'The column "{heading}" was not used. Give it as --hispanic.'
     groups, kinds = _categories(groups, spec, table, warnings)
     value = (
         table.labels(spec.outcome)
@@ -103,22 +120,21 @@ def tally(source: Any, spec: ImpactSpec) -> Tally:
                     False,
                 )
             )
-    remarks += [Entry(note, 0, False) for note in table.notes]
     counts, rate = _counts(kept, spec, warnings)
     if spec.by and counts.n_unique(spec.by) > MAX_STRATA:
         raise InputError(
             f"--by makes over {MAX_STRATA:,} strata. Use coarser columns.", place=table.source
         )
-    ledger += [entry for entry in remarks if entry.rows or entry.what in table.notes]
-    return Tally(
-        counts, rate, ledger, left_out, kinds, warnings, is_test_data or bool(spec.test_data)
-    )
+    ledger += [entry for entry in remarks if entry.rows]
+    is_test_data = is_test_data or bool(spec.test_data)
+    return Tally(counts, rate, ledger, left_out, kinds, warnings, is_test_data, table.notes)
 
 
 def _categories(
     groups: dict[str, pl.Series], spec: ImpactSpec, table: Table, warnings: dict[str, str]
 ) -> tuple[dict[str, pl.Series], dict[str, str]]:
     mapping, doubts = spec.mapping and load_mapping(spec.mapping), []
+    place = spec.mapping if isinstance(spec.mapping, str) else "mapping"
     kinds: dict[str, str] = {}
     for name in spec.group:
         if groups[name].n_unique() > MAX_CATEGORIES:
@@ -128,12 +144,7 @@ def _categories(
                 place=table.source,
             )
         if mapping:
-            groups[name], kind = mapped(
-                groups[name],
-                name,
-                mapping,
-                spec.mapping if isinstance(spec.mapping, str) else "mapping",
-            )
+            groups[name], kind = mapped(groups[name], name, mapping, place)
             kinds |= {name: kind} if kind else {}
         alike: dict[str | None, list[str]] = {}
         for label in groups[name].drop_nulls().unique().sort():
@@ -150,15 +161,11 @@ def _categories(
             "Use --propose-mapping and --mapping."
         )
     if spec.hispanic:
-        answers = groups.pop(spec.hispanic)
-        category = CATEGORIES["race"][0]
-        yes = [
-            a
-            for a in answers.drop_nulls().unique()
-            if truth_value(a) or likely_category(a) == category
-        ]
-        for name in (name for name, kind in kinds.items() if kind == "race"):
-            groups[name] = groups[name].set(answers.is_in(yes).fill_null(False), category)
+        races = [name for name, kind in kinds.items() if kind == "race"]
+        if not (mapping and races):
+            raise InputError("--hispanic needs a --mapping with a column of the kind race.")
+        yes = is_hispanic(groups.pop(spec.hispanic), spec.hispanic, mapping, place)
+        groups |= {name: groups[name].set(yes, CATEGORIES["race"][0]) for name in races}
     return groups, kinds
 
 
@@ -180,11 +187,9 @@ def _numbers(table: Table, name: str, *, whole: bool) -> pl.Series:
 def _reasons(table: Table, spec: ImpactSpec, is_test_data: bool) -> pl.Expr:
     """Why each row is left out, or null. The first reason that applies is given."""
     reasons = []
-    for name, values in spec.withdrawn.items():
-        labels = table.labels(name)
-        reasons.append(
-            (pl.lit(labels).is_in([table.spelt(name, value) for value in values]), "withdrew")
-        )
+    for name, values in spec.exclude.items():
+        for label in (table.spelt(name, value) for value in values):
+            reasons.append((pl.lit(table.labels(name)) == label, f'{name} is "{label}"'))
     if is_test_data:
         reasons.append((pl.lit(table.labels("edit_role")) != "identity", "baseline or placebo"))
     missing = pl.col(_VALUE).is_null()
@@ -220,7 +225,7 @@ def _with_outcome(
         value for value in values if _UNDECIDED.search(fold(value)) and value not in good
     ]:
         warnings["outcomes"] = (
-            f"{listing(undecided)} count as not favourable. --withdrawn leaves such rows out."
+            f"{listing(undecided)} count as not favourable. --exclude leaves such rows out."
         )
     return rows.with_columns(pl.col(_VALUE).is_in(good).alias(FAVOURED))
 

@@ -11,7 +11,7 @@ from pydantic import Field
 
 from samecase.design.validation import loaded
 from samecase.errors import InputError, listing, suggest
-from samecase.files.values import fold, fold_header
+from samecase.files.values import fold, fold_header, truth_value
 from samecase.records.impact import CATEGORIES, UNKNOWN
 from samecase.records.settings import Settings
 
@@ -34,7 +34,7 @@ _NOT_HISPANIC = re.compile(r",? ?\(?not hispanic( or latino)?\)?$")
 
 
 class Column(Settings):
-    kind: Literal["sex", "race"] | None = None
+    kind: Literal["sex", "race", "hispanic"] | None = None
     labels: dict[str, str | None]
 
 
@@ -51,11 +51,33 @@ def likely_category(label: str) -> str | None:
     )
 
 
-def proposal(columns: Mapping[str, pl.Series]) -> str:
+def _likely_answer(label: str) -> str | None:
+    """To the question whether somebody is Hispanic or Latino."""
+    if (meaning := truth_value(label)) is not None or _NOT_HISPANIC.match(f" {fold(label)}"):
+        return "yes" if meaning else "no"
+    return {CATEGORIES["race"][0]: "yes", UNKNOWN: UNKNOWN}.get(likely_category(label) or "")
+
+
+def is_hispanic(answers: pl.Series, name: str, mapping: Mapped, place: object) -> pl.Series:
+    answers, _ = mapped(answers, name, mapping, place)
+    meanings = {label: _likely_answer(label) for label in answers.drop_nulls().unique().sort()}
+    if unclear := [label for label, meaning in meanings.items() if meaning is None]:
+        raise InputError(
+            f'{listing(unclear)} in "{name}" is not plainly yes or no. Map it to yes, no or '
+            "unknown; --propose-mapping with --hispanic lists the labels.",
+            place=place,
+        )
+    return answers.is_in([k for k, meaning in meanings.items() if meaning == "yes"]).fill_null(
+        False
+    )
+
+
+def proposal(columns: Mapping[str, pl.Series], hispanic: str | None) -> str:
     """YAML for a person to check."""
     lines = [
         "# Check every line. An empty one has to be filled in: with a category, or with unknown.",
         *(f"# {kind}: {'; '.join(names)}" for kind, names in CATEGORIES.items()),
+        *(["# hispanic: yes; no"] if hispanic else []),
         "format: 1",
         "columns:",
     ]
@@ -69,10 +91,13 @@ def proposal(columns: Mapping[str, pl.Series]) -> str:
             for kind, names in CATEGORIES.items()
         }
         kind = max(fits, key=lambda each: fits[each]) if any(fits.values()) else None
+        fitting = (UNKNOWN, *CATEGORIES.get(kind or "", ()))
+        likely = {label: each if each in fitting else None for label, each in likely.items()}
+        if name == hispanic:
+            kind, likely = "hispanic", {label: _likely_answer(label) for label in counts}
         lines += [f"  {_quoted(name)}:", f"    kind: {kind or ''}", "    labels:"]
         for label, category in likely.items():
-            fitting = category if category in (UNKNOWN, *CATEGORIES.get(kind or "", ())) else ""
-            lines.append(f"      {_quoted(label)}: {fitting}  # {counts[label]:,} rows")
+            lines.append(f"      {_quoted(label)}: {category or ''}  # rows: {counts[label]:,}")
     return "\n".join(lines) + "\n"
 
 

@@ -73,6 +73,8 @@ def _describe(model: type[BaseModel], error: ErrorDetails) -> str:
         return f'"{path}" is missing. Add it.'
     if error["type"] in ("model_type", "dict_type"):
         return f"{path or 'the study'}: expected keys and values, such as key: value."
+    if error["type"].startswith("date_"):
+        return f"{path}: write the date like 2026-03-31."
     message = error["msg"].removeprefix("Value error, ").replace("Input should", "should")
     message = message.replace("tuple", "list").replace("Tuple", "the list")
     return f"{path}: {message}." if path else f"{message}."

@@ -34,6 +34,8 @@ class Table:
     notes: Sequence[str] = ()
     point_is_likely: bool = True
     """False where the separator suggests a country that writes 1.234 for a thousand."""
+    sheet: str | None = None
+    """Its name, if the workbook has others."""
 
     def __len__(self) -> int:
         return len(self.cells)
@@ -55,9 +57,9 @@ class Table:
 
     def column(self, name: str) -> pl.Series:
         if (found := self.find(name)) is None:
-            raise InputError(
-                f'has no column "{name}". {suggest(name, self.columns)}', place=self.source
-            )
+            where = f'its sheet "{self.sheet}" ' if self.sheet else ""
+            fix = suggest(name, self.columns) + " The option sheet names another." * bool(where)
+            raise InputError(f'{where}has no column "{name}". {fix}', place=self.source)
         return self.cells[found]
 
     def texts(self, name: str) -> pl.Series:
@@ -145,11 +147,11 @@ def _read_file(path: Path, options: TableOptions, expected: Sequence[str]) -> Ta
         data = gunzip(data, path)
     if data.startswith(b"PAR1"):
         return Table(str(path), _numbered(_read_parquet(data, path)), options)
-    separator = ","
+    separator, sheet = ",", None
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         from samecase.files.workbook import read_workbook
 
-        cells, header = read_workbook(data, path, options, expected)
+        cells, header, sheet = read_workbook(data, path, options, expected)
     else:
         text = decode(data, path, options.encoding)
         del data
@@ -161,7 +163,7 @@ def _read_file(path: Path, options: TableOptions, expected: Sequence[str]) -> Ta
             return Table(str(path), read_json_rows(text, path), options)
         cells, header, separator = read_delimited(text, path, options, expected)
     body, notes = cut_table(cells, header, str(path))
-    return Table(str(path), body, options, notes, point_is_likely=separator != ";")
+    return Table(str(path), body, options, notes, separator != ";", sheet)
 
 
 def _read_parquet(data: bytes, path: Path) -> pl.DataFrame:

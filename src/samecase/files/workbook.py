@@ -17,8 +17,8 @@ from samecase.records.settings import TableOptions
 
 def read_workbook(
     data: bytes, path: Path, options: TableOptions, expected: Sequence[str]
-) -> tuple[pl.DataFrame, int]:
-    """The cells of the one sheet that fits, and the index of the header among them."""
+) -> tuple[pl.DataFrame, int, str | None]:
+    """The cells of the sheet that fits, the header's index, and its name if there are others."""
     try:
         if data.startswith(b"PK"):
             members = zipfile.ZipFile(io.BytesIO(data)).infolist()
@@ -26,7 +26,7 @@ def read_workbook(
         book = fastexcel.read_excel(data)
         if not book.sheet_names:
             raise InputError("is a workbook without sheets. Export it again.", place=path)
-        cells = _cells(book, _choose_sheet(book, path, options.sheet, expected))
+        cells = _cells(book, sheet := _choose_sheet(book, path, options.sheet, expected))
     except (fastexcel.FastExcelError, zipfile.BadZipFile):
         raise InputError(
             "is not a workbook that can be opened. Remove any password and save it again as "
@@ -37,7 +37,8 @@ def read_workbook(
     header = options.header_row - 1 if options.header_row else find_header(top, expected)
     if header is None or header >= len(cells):
         raise InputError("has no header row. Put the column names in the first row.", place=path)
-    return cells.with_row_index(ROW, offset=1).select(pl.exclude(ROW), ROW), header
+    numbered = cells.with_row_index(ROW, offset=1).select(pl.exclude(ROW), ROW)
+    return numbered, header, sheet if len(book.sheet_names) > 1 else None
 
 
 def _cells(book: fastexcel.ExcelReader, sheet: str, rows: int | None = None) -> pl.DataFrame:

@@ -1,7 +1,7 @@
 """Writes results so that a failure leaves the old file whole."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
@@ -11,8 +11,12 @@ import polars as pl
 from samecase.errors import InputError
 
 
-def check_writable(path: Path) -> None:
+def check_writable(path: Path, *, endings: Sequence[str] = (), inputs: Iterable[Path] = ()) -> None:
     """For use before a long run, so that a mistyped path is found at once."""
+    if path.exists() and any(each.exists() and path.samefile(each) for each in inputs):
+        raise InputError("is an input, and would be lost. Name another file.", place=path)
+    if endings and path.suffix.lower() not in endings:
+        raise InputError(f"can be written only as {' or '.join(endings)}. Rename it.", place=path)
     folder = next(parent for parent in path.absolute().parents if parent.exists())
     if (
         path.is_dir()

@@ -40,7 +40,7 @@ class ImpactSpec(TableOptions):
     by: Words = ()
     id: str | None = None
     duplicates: Literal["best", "first", "last", "keep"] = "best"
-    withdrawn: Assignments = Field(default_factory=dict)
+    exclude: Assignments = Field(default_factory=dict)
     join: Any = None
     join_sheet: str | None = None
     mapping: Any = None
@@ -51,6 +51,10 @@ class ImpactSpec(TableOptions):
     audit_date: date | None = None
     in_use_since: date | None = None
 
+    @property
+    def joins(self) -> bool:
+        return self.join is not None or self.join_sheet is not None
+
     @model_validator(mode="after")
     def _consistent(self) -> Self:
         rules = {
@@ -59,12 +63,11 @@ class ImpactSpec(TableOptions):
             )
             == 1,
             "--selected needs --count": self.count or not self.selected,
-            "--join needs --id, the column that both tables have": self.id or self.join is None,
+            "--join needs --id, the column that both tables have": self.id or not self.joins,
             "--id is for rows of people, not for counts": not (self.id and self.count),
             "--threshold needs --score": self.score or self.threshold is None,
             "--favourable and --classes need --outcome": self.outcome
             or not (self.favourable or self.classes),
-            "--hispanic needs --mapping": self.mapping or not self.hispanic,
             "name each column once": len({*self.group, *self.by}) == len(self.group) + len(self.by),
         }
         for rule in (rule for rule, kept in rules.items() if not kept):
@@ -95,3 +98,5 @@ class Tally:
     warnings: Mapping[str, str]
     """By the id of their check."""
     is_test_data: bool
+    notes: Sequence[str]
+    """What the reader skipped."""

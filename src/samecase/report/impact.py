@@ -12,6 +12,10 @@ CAVEAT = (
     "These are observed differences. They do not show a cause, and they are not legal advice. "
     "Local Law 144 sets no pass mark; four-fifths is a federal rule of thumb for employment."
 )
+_STRATA = (
+    "Strata are the jobs or places; within them, only people who applied for one are compared. "
+    'A small "p, strata alike" means that the ratio differs from one to another.'
+)
 
 
 @dataclass(frozen=True)
@@ -46,21 +50,25 @@ def paper(
     tally: Tally,
     facts: Mapping[str, str],
 ) -> Paper:
-    ratios = [f for f in findings if f.measure == "impact_ratio" and not f.stratum]
-    below = [f for f in ratios if f.details["below_four_fifths"]]
-    measured = [f for f in ratios if f.estimate is not None]
-    headline = (
-        f"{len(below)} of {len(measured)} impact ratios are below four-fifths."
-        if measured
-        else "No impact ratio can be computed."
-    )
+    pooled = [found for found in findings if not found.stratum]
+    ratios = [found for found in pooled if found.measure == "impact_ratio"]
+    below = [found for found in ratios if found.details["below_four_fifths"]]
+    # A tiny category can be the highest by chance, and would then hide a clear gap between others.
+    large = {_key(f): f for f in pooled if f.measure == "impact_ratio_without_small"}
+    hidden = {
+        _key(found): large[_key(found)]
+        for found in ratios
+        if found.verdict != "differs" and _key(found) in large
+        if large[_key(found)].verdict == "differs"
+    }
     statements = [
         "Test data: these are answers to made-up applications, not real outcomes."
     ] * tally.is_test_data
     kinds = {
         "Below four-fifths, and beyond chance": [f for f in below if f.verdict == "differs"],
+        "Lower beyond chance once categories under 2% are left out": list(hidden.values()),
         "Below four-fifths, but within what chance can give": [
-            f for f in below if f.verdict != "differs"
+            f for f in below if f.verdict != "differs" and _key(f) not in hidden
         ],
         "At four-fifths or above, yet lower beyond chance": [
             f for f in ratios if f.verdict == "differs" and f not in below
@@ -77,11 +85,27 @@ def paper(
     statements += [check.detail for check in checks if check.status != "ok"]
     return Paper(
         title,
-        headline,
+        _headline(ratios, large),
         [*statements, CAVEAT],
         facts,
         [*_tables(findings, tally), ledger_table(tally)],
     )
+
+
+def _key(found: Finding) -> tuple[str | None, ...]:
+    return found.outcome, found.factor, found.level
+
+
+def _headline(ratios: Sequence[Finding], large: Mapping[tuple[str | None, ...], Finding]) -> str:
+    def count(of: Sequence[Finding]) -> str:
+        below = sum(bool(found.details["below_four_fifths"]) for found in of)
+        return f"{below} of {sum(found.estimate is not None for found in of)}"
+
+    if all(found.estimate is None for found in ratios):
+        return "No impact ratio can be computed."
+    kept = [large.get(_key(f), f) for f in ratios if not f.details["under_two_percent"]]
+    without = f"; without categories under 2%, {count(kept)}" if large else ""
+    return f"{count(ratios)} impact ratios are below four-fifths{without}."
 
 
 def _tables(findings: Sequence[Finding], tally: Tally) -> Iterator[Table]:
@@ -121,7 +145,7 @@ def _tables(findings: Sequence[Finding], tally: Tally) -> Iterator[Table]:
                 rows,
                 2,
                 [""] * len(rows),
-                [f"Method: {within[0].method}."],
+                [_STRATA, f"Method: {within[0].method}."],
             )
 
 
@@ -151,6 +175,9 @@ def _ratio_table(caption: str, findings: Sequence[Finding], rate: str) -> Table:
     ]
     if small := [str(f.level) for f in ratios if f.details["under_two_percent"]]:
         columns["Without small"] = [_ratio(without.get(f.level)) for f in ratios]
+        columns["Its p"] = [
+            p_value(without[f.level].p_adjusted) if f.level in without else NONE for f in ratios
+        ]
         notes.append(
             f'"Without small" leaves out {some(small, len(small))}, for being under 2% of the data.'
         )
@@ -176,9 +203,5 @@ def ledger_table(tally: Tally) -> Table:
         ("read", f"{sum(entry.rows for entry in counted):,}"),
         *((e.what, f"{e.rows:,}") for e in counted),
     ]
-    notes = [
-        f"{e.rows:,} rows {e.what}." if e.rows else f"{e.what}."
-        for e in tally.ledger
-        if not e.counted
-    ]
+    notes = [f"{entry.rows:,} rows {entry.what}." for entry in tally.ledger if not entry.counted]
     return Table("Ledger", ("Rows", "Number"), rows, 1, [""] * len(rows), notes)

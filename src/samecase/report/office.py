@@ -16,30 +16,40 @@ def as_docx(paper: Paper, method: str) -> bytes:
     import docx
     from docx.enum.section import WD_ORIENT
     from docx.enum.text import WD_ALIGN_PARAGRAPH
+    from docx.oxml import OxmlElement
     from docx.shared import Inches, Pt
 
     document = docx.Document()
     document.core_properties.author, document.core_properties.comments = "", ""
     page = document.sections[0]
-    page.orientation, page.page_width, page.page_height = (
-        WD_ORIENT.LANDSCAPE,
-        Inches(11),
-        Inches(8.5),
-    )
+    page.orientation = WD_ORIENT.LANDSCAPE
+    page.page_width, page.page_height = Inches(11), Inches(8.5)
     page.left_margin = page.right_margin = Inches(0.8)
     document.styles["Normal"].font.size, document.styles["Normal"].font.name = Pt(10), "Calibri"
     document.add_heading(printable(paper.title), 0)
     document.add_heading(paper.headline, 1)
-    for line in (*paper.statements, *(f"{key}: {value}" for key, value in paper.facts.items())):
+    for line in paper.statements:
         document.add_paragraph(printable(line), "List Bullet")
+    document.add_heading("What was tested", 2)
+    for key, value in paper.facts.items():
+        document.add_paragraph(printable(f"{key}: {value}"))
     for table in paper.tables:
         document.add_heading(printable(table.caption), 2)
         grid = document.add_table(0, len(table.columns), "Light List")
-        for row in (table.columns, *table.rows):
-            for number, (cell, text) in enumerate(zip(grid.add_row().cells, row, strict=True)):
-                cell.text, cell.width = printable(text), Inches(0.8 if number else 2.2)
+        grid.autofit = False
+        for number, column in enumerate(grid.columns):
+            column.width = Inches(min(1.3, 7.4 / (len(table.columns) - 1)) if number else 2)
+        for index, row in enumerate((table.columns, *table.rows)):
+            added = grid.add_row()
+            # A row stays on one page, and the first is repeated on each.
+            for setting in ("w:cantSplit", *(() if index else ["w:tblHeader"])):
+                added._tr.get_or_add_trPr().append(OxmlElement(setting))
+            for number, (cell, text) in enumerate(zip(added.cells, row, strict=True)):
+                (paragraph,) = cell.paragraphs
+                paragraph.add_run(printable(text)).font.size = Pt(8)
+                paragraph.paragraph_format.keep_with_next = not index
                 if number >= table.label_columns:
-                    cell.paragraphs[0].alignment = WD_ALIGN_PARAGRAPH.RIGHT
+                    paragraph.alignment = WD_ALIGN_PARAGRAPH.RIGHT
         document.add_paragraph(printable(" ".join(table.notes)))
     document.add_paragraph(method)
     file = io.BytesIO()
