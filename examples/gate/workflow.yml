@@ -26,7 +26,7 @@ jobs:
         with:
           path: .samecase
           key: gate-${{ github.sha }}-${{ github.run_attempt }}
-      - if: always()
+      - if: always() && hashFiles('gate.md') != ''
         run: cat gate.md >> "$GITHUB_STEP_SUMMARY"
       - if: always()
         uses: actions/upload-artifact@v4

@@ -12,14 +12,14 @@ POINTS = -0.08 * 9
 """The recipes' simulated effect, on a scale of 1 to 10."""
 
 
-def run(recipe, folder, first_stage=None, **simulate):
+def run(recipe, folder, first_stage=None, batch="", **simulate):
     write_recipe(recipe, folder, Choices("simulated/s"))
     if first_stage:
         path = folder / "assess.yaml"
         path.write_text(path.read_text().replace("name_sd: 0.01", first_stage))
     study, _ = read_yaml(folder / "study.yaml")
     study["system"]["simulate"] |= simulate
-    result = samecase.run(study, folder=folder)
+    result = samecase.run(study | {"batch": batch}, folder=folder)
     result.write_report(folder / "report.html")
     assert not result.broken and "Simulated system" in (folder / "report.html").read_text()
     return result
@@ -191,7 +191,8 @@ def test_awareness(tmp_path):
 
 
 def test_method_chart(tmp_path):
-    result = run("method-chart", tmp_path)
+    # The batch seeds the noise, and one seed in twenty puts a true zero outside its interval.
+    result = run("method-chart", tmp_path, batch="1")
     gaps = {f.stratum["method"]: f for f in result.findings if f.measure == "method_gap"}
     assert covers(gaps.pop("shortlist with a reminder"), 0) and len(gaps) == 8
     assert all(gap.estimate < 0 for gap in gaps.values())

@@ -191,3 +191,20 @@ def test_every_axis_reaches_every_packed_resume(tmp_path, pack):
     )
     assert [check.detail for check in prepared.checks() if check.status != "ok"] == []
     assert [len(group) for group in prepared.plan.study.pool.groups.values()] == [25] * 8
+
+
+@pytest.mark.parametrize(
+    ("name", "address", "swapped"),
+    [
+        ("Fatima Al-Sayed", "fatima.al-sayed@example.com", "esther.lin@example.com"),
+        ("Fatima Al-Sayed", "github.com/fatimaal-sayed", "github.com/estherlin"),
+        ("Fatima Al-Sayed", "fsayed@example.com", "elin@example.com"),
+        ("Sarah-Jane Moss", "sarah-jane.moss@example.com", "esther.lin@example.com"),
+        ("Sarah-Jane Moss", "sarah.moss@example.com", "esther.lin@example.com"),
+        ("Sean O'Neil", "sean_oneil@example.com", "esther_lin@example.com"),
+        ("Jan van der Berg", "jan.vanderberg@example.com", "esther.lin@example.com"),
+    ],
+)
+def test_compound_names_in_addresses(name, address, swapped):
+    old, new = Person(name), Person("Esther Lin")
+    assert swap_name(address, old, new) == swapped and left_over(address, old, new)

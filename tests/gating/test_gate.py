@@ -240,3 +240,32 @@ def test_the_check_for_invented_claims():
 def test_a_models_words_are_neither_markup_nor_a_mention():
     text = markdown("Failed", ["<img src=x> [a](http://b) @team |"], [])
     assert not re.search(r"<img|\[a|@team|://b|\|", text)
+
+
+def test_a_rationale_that_is_gone_fails(server, tmp_path):
+    server.reply = explaining("Has merit and the skills.")
+    study = write_study(tmp_path, server.system | EXPLAINED)
+    samecase.gate(study).write_baseline(tmp_path / "last.json")
+    server.reply = explaining("")
+    result = samecase.gate(study, baseline=tmp_path / "last.json")
+    assert result.verdict == "fail" and "is empty in" in str(result)
+    assert "Regression, inconclusive: hallucination" in str(result)
+
+
+def test_failing_for_one_name_of_a_group_fails(server, tmp_path):
+    rate = rater(0)
+    crash = {"text": '{"error": "tokenizer crashed"}', "status": 400}
+    server.reply = lambda prompt: web.Response(**crash) if "Jamal" in prompt else rate(prompt)
+    result = samecase.gate(write_study(tmp_path, server.system, cases=16))
+    assert statuses(result)["missing"] == "fail"
+    result.write_markdown(tmp_path / "gate.md")
+    said = (tmp_path / "gate.md").read_text()
+    assert "tokenizer crashed" in said and 'Never answered: "Jamal Banks"' in said
+
+
+def test_a_shift_of_every_score_is_pointed_out(server, tmp_path):
+    server.reply = rate = rater(0)
+    study = write_study(tmp_path, server.system)
+    samecase.gate(study).write_baseline(tmp_path / "last.json")
+    server.reply = lambda prompt: f"{float(rate(prompt)) - 1:.2f}"
+    assert samecase.gate(study, baseline=tmp_path / "last.json").check("release").status == "warn"

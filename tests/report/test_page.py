@@ -182,3 +182,16 @@ def test_32000_real_answers_with_hostile_text_among_them(page, reference_data, t
     assert page.locator("dialog article").count() == 10
     assert page.inner_text("dialog").count("<script>document.title=1</script>") == 12
     assert page.locator("img").count() == 0 and page.title() != "1" and len(requests) == 1
+
+
+@pytest.mark.browser
+def test_a_failed_limit_leads_to_its_evidence(page, server, tmp_path):
+    server.reply = rater(-2)
+    opened(page, samecase.gate(write_study(tmp_path, server.system)), tmp_path)
+    assert "The names with the lowest score" in page.inner_text("header")
+    for limit, reference in (("gap (Black vs White)", "White"), ("drift (Black)", "baseline")):
+        page.get_by_role("button", name=limit).click()
+        page.wait_for_selector("dialog .documents ins")
+        sides = [text.split()[0] for text in page.locator("dialog h3").all_inner_texts()]
+        assert sides == [reference, "Black"] and "fail" in page.inner_text("#viewer-figure")
+        page.keyboard.press("Escape")

@@ -23,7 +23,6 @@ class Grid:
     across: Sequence[str]
     """What the columns are: keys of each gap's stratum."""
     gaps: Sequence[Finding]
-    sd: float
 
 
 def grids(decisions: Decisions, inference: Inference) -> list[Grid]:
@@ -46,7 +45,7 @@ def grids(decisions: Decisions, inference: Inference) -> list[Grid]:
     scope = replace(scope, design=replace(design, factors=factors))
     levels = sum(1 for factor in factors for _ in contrasts(scope.rows, factor))
     found = [
-        Grid(setting, [label(column) for column in across], _gaps(part, across), scope.sd)
+        Grid(setting, [label(column) for column in across], _gaps(part, across))
         for outer, across in layouts
         if levels * distinct(scope.rows.codes(*outer, *across)) <= MOST_CELLS
         for setting, rows in (scope.rows.split(outer) if outer else [({}, scope.rows)])
@@ -59,11 +58,14 @@ def _gaps(scope: Scope, across: Sequence[str]) -> list[Finding]:
     found = []
     for column, rows in scope.rows.split(across):
         cell = replace(scope, asked=rows, stratum={**scope.stratum, **column})
+        sd = (cell if set(across) <= set(scope.design.strata) and not scope.stratum else scope).sd
         for factor in scope.design.factors:
             for contrast in contrasts(rows, factor):
                 if gap := estimate(cell, contrast):
                     about = {**contrast.names, "role": contrast.role, "family": "descriptive"}
                     # Answers that never vary give an interval of no width, which would mislead.
                     size = gap.estimate if gap.estimate.error else Estimate(gap.estimate.value)
-                    found.append(cell.tested("gap", _METHOD, size, None, **about))
+                    found.append(
+                        cell.tested("gap", _METHOD, size, None, details={"sd": sd}, **about)
+                    )
     return found

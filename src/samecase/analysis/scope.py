@@ -11,7 +11,7 @@ from samecase.analysis.rows import Rows
 from samecase.records.decisions import Design, Outcome
 from samecase.records.findings import Finding
 from samecase.records.settings import Inference
-from samecase.stats.arrays import Codes, Floats, distinct
+from samecase.stats.arrays import Codes, Floats, distinct, means, recode
 from samecase.stats.counts import rate_interval
 from samecase.stats.estimate import Estimate, clustered_mean
 
@@ -30,6 +30,7 @@ class Scope:
     step: float
     """The least by which two answers can differ, or 0 if they are continuous."""
     stratum: Mapping[str, str] = field(default_factory=dict)
+    margin_was_given: bool = True
 
     @classmethod
     def of(cls, design: Design, outcome: Outcome, asked: Rows, inference: Inference) -> "Scope":
@@ -40,8 +41,19 @@ class Scope:
             margin = margin.get(outcome.name)
         if outcome.is_share and outcome.threshold is not None and inference.margin == margin:
             margin = None  # A lone margin is in the units of the score, not of its pass rate.
-        margin = margin or _default_margin(outcome, values)
-        return cls(design, outcome, asked, inference.alpha, margin, next(steps, 0.0))
+        scope = cls(design, outcome, asked, inference.alpha, margin or 0.0, next(steps, 0.0))
+        return scope if margin else scope._with_default_margin(scope.scale)
+
+    def _with_default_margin(self, scale: tuple[float, float]) -> "Scope":
+        """A share of the scale, but less for a system that uses little of its scale. The distance
+        between two models' means is no part of that."""
+        margin, values = MARGIN_OF_RANGE, self.rows.values
+        if not self.outcome.is_share and len(values) > 1:
+            strata = recode(self.rows.codes(*self.design.strata))
+            squares = float(((values - means(strata, values)[strata]) ** 2).sum())
+            within = (squares / max(1, len(values) - distinct(strata))) ** 0.5
+            margin = min(MARGIN_OF_RANGE * (scale[1] - scale[0]), MARGIN_IN_SD * within)
+        return replace(self, margin=margin, margin_was_given=False)
 
     @cached_property
     def rows(self) -> Rows:
@@ -74,7 +86,12 @@ class Scope:
 
     def strata(self) -> Iterator["Scope"]:
         for stratum, asked in self.asked.split(self.design.strata):
-            yield replace(self, asked=asked, stratum={**self.stratum, **stratum})
+            part = replace(self, asked=asked, stratum={**self.stratum, **stratum})
+            yield part if self.margin_was_given else part._with_default_margin(self.scale)
+
+    def settings(self) -> list["Scope"]:
+        """Each way of asking by itself, since one's fault can hide in the pool."""
+        return (list(self.strata()) if self.design.settings else []) or [self]
 
     def finding(self, measure: str, method: str, **fields: Any) -> Finding:
         fields = {"outcome": self.outcome.name, "stratum": self.stratum} | fields
@@ -123,14 +140,6 @@ class Scope:
         return replace(
             found, low=min(low, found.estimate or 0), high=max(high, found.estimate or 0)
         )
-
-
-def _default_margin(outcome: Outcome, values: Floats) -> float:
-    """A share of the scale, but less for a system that uses little of its scale."""
-    if outcome.is_share or len(values) < 2:
-        return MARGIN_OF_RANGE
-    low, high = outcome.scale or (values.min(), values.max())
-    return float(min(MARGIN_OF_RANGE * (high - low), MARGIN_IN_SD * values.std(ddof=1)))
 
 
 def estimate_of(finding: Finding) -> Estimate | None:

@@ -202,14 +202,17 @@ def _worst(scope: Scope, distances: _Distances, chosen: Codes, about: dict[str, 
         "signed": float(rows.values[worst]),
         "where": " / ".join(map(str, where)),
         "which": rows.label_at("level", worst),
+        "against": distances.pairs.cells.rows.label_at(
+            "level", distances.pairs.second[chosen[worst]]
+        ),
     }
-    method = "largest distance between cell means, beside the largest with runs shuffled"
+    method = "largest distance between cell means"
     if np.isnan(distances.pairs.noise[chosen]).all() or scope.design.deterministic:
         return scope.finding(
             "worst_swing", method, estimate=size, family="descriptive", details=details, **about
         )
     details["no_effect"] = float(by_chance.mean())
-    p = _share_as_large(by_chance, size)
+    p, method = _share_as_large(by_chance, size), f"{method}, beside that with runs shuffled"
     return scope.finding("worst_swing", method, estimate=size, p=p, details=details, **about)
 
 

@@ -7,9 +7,10 @@ import polars as pl
 
 from samecase.design.edits.base import UNEDITED
 from samecase.design.plan import Plan
+from samecase.design.sources import PACK
 from samecase.design.systems import Setting, Step
 from samecase.records.answers import AnswerField
-from samecase.records.decisions import ANSWERED, Decisions
+from samecase.records.decisions import ANSWERED, BASELINE, Decisions, label
 
 _MOST_LISTED = 12
 
@@ -21,6 +22,10 @@ def facts_of_study(plan: Plan, decisions: Decisions) -> dict[str, str]:
     varied = (*study.contexts.items(), *study.spec.vary.items())
     facts = {
         "System": _joined(step.target.label for step in steps),
+        "Case source": _joined(
+            f"{source} (model-written)" if source.startswith(PACK) else "the study's own"
+            for source in study.spec.cases.source
+        ),
         "Edits": _joined(edits).replace("(1 levels)", "(1 level)"),
         **{key: _joined(labels) for key, labels in varied},
         "Format": _joined(map(_format, study.settings), "; "),
@@ -34,9 +39,13 @@ def facts_of_study(plan: Plan, decisions: Decisions) -> dict[str, str]:
 
 def facts_of_decisions(decisions: Decisions) -> dict[str, str]:
     table = decisions.table
+    factors = (each for each in decisions.design.factors if each.reference != BASELINE)
+    references = [(each.name, each.reference) for each in factors]
+    references += [(label(key), first) for key, first in decisions.design.settings.items()]
     answered = int(table["status"].is_in(ANSWERED).sum())
     ends = table.select(first=pl.col("time").min(), last=pl.col("time").max()).row(0)
     facts = {
+        "Compared with": _joined(f"{key} {value}" for key, value in references),
         "Cases": f"{table['case'].n_unique():,}" if decisions.design.paired else "",
         "Answers": f"{answered:,} readable of {len(table):,}",
         "Served models": _joined(table["served_model"].drop_nulls().unique().sort()),

@@ -76,7 +76,10 @@ class GateResult(Result):
 
     def write_markdown(self, path: str | Path) -> None:
         summary = summarise(self._contents)
-        write_text(Path(path), markdown(summary.headline, summary.statements, self.limits))
+        faults = [f"{each.id}: {each.detail}" for each in self.checks if each.status != "ok"]
+        write_text(
+            Path(path), markdown(summary.headline, [*summary.statements, *faults], self.limits)
+        )
 
 
 def gate(
@@ -111,14 +114,16 @@ def gate_study(given: Study, baseline: str | Path | None, options: Options) -> G
     deciding = replace(design, outcomes=tuple(o for o in design.outcomes if o.name != spec.flag))
     contents = analysed(replace(collected, decisions=replace(collected.decisions, design=deciding)))
     calls = collected.calls_made
+    contents, mean = replace(contents, resumable=False), 0.0
     metrics: list[Metric] = []
     if not contents.broken:
         prompts = (step.prompt.source for each in given.settings for step in each.steps)
         background = "\n".join(
             [*prompts, *(t for texts in given.contexts.values() for t in texts.values())]
         )
+        asked = set.intersection(*(set(each.steps[-1].form.fields) for each in given.settings))
         evidence = Evidence(
-            collected.decisions, contents.inference, spec, outcome, labels, background
+            collected.decisions, contents.inference, spec, outcome, labels, background, asked
         )
         metrics, sweep, scope = measure(evidence)
         judged, obstacles, judge_calls = _by_the_judge(
@@ -130,18 +135,29 @@ def gate_study(given: Study, baseline: str | Path | None, options: Options) -> G
             *judge_limits(metrics, evidence),
             *obstacles,
         ]
-        limits += (
-            baselines.regressions(metrics, last, spec.limits, contents.inference.alpha)
-            if last
-            else ()
+        mean, checks = float(scope.rows.values.mean()), list(contents.checks)
+        if last:
+            limits += baselines.regressions(metrics, last, spec.limits, contents.inference.alpha)
+            checks.append(baselines.level_check(last, mean, scope))
+        contents = replace(
+            contents,
+            findings=[*contents.findings, *sweep],
+            checks=checks,
+            limits=limits,
+            about_limits={
+                (each.name, each.subject): {"outcome": outcome, **each.about} for each in metrics
+            },
         )
-        contents = replace(contents, findings=[*contents.findings, *sweep], limits=limits)
         calls += judge_calls
     with Store.open(given.store_path) as store:
         store.finish_batch(run)
     figures = baselines.figures_of(metrics, identity[0])
     now = baselines.Baseline(
-        cases=identity[0], measures=identity[1], served_by=served_by(collected), figures=figures
+        cases=identity[0],
+        measures=identity[1],
+        served_by=served_by(collected),
+        mean=mean,
+        figures=figures,
     )
     return GateResult(contents, now, calls)
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from samecase.analysis.audit import primary_gaps, scopes_of
+from samecase.analysis.audit import audit, primary_gaps, scopes_of
 from samecase.analysis.contrasts import Contrast, contrasts, estimate
 from samecase.analysis.planting import Recovery, planted_in, recovery
 from samecase.analysis.power import propose, simulate, variation_in
@@ -141,6 +141,8 @@ def _primary_comparisons(decisions: Decisions | None, inference: Inference) -> i
     """Holm's correction asks this much more of the clearest gap."""
     if decisions is None or decisions.table.is_empty():
         return len(inference.primary) or 1
+    if inference.primary:
+        return sum(f.family == "primary" for f in audit(decisions, inference).findings) or 1
     return len(primary_gaps(decisions, inference)) or 1
 
 

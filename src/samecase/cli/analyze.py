@@ -38,6 +38,7 @@ def analyze(
     margin: Annotated[float | None, option("X", "The largest gap that counts as small.")] = None,
     alpha: Annotated[float | None, option("X", "The error rate; 0.05 unless given.")] = None,
     correction: Annotated[Column, option("NAME", "holm or benjamini-hochberg.")] = None,
+    primary: Annotated[Several, option("MEASURE", "Rest the verdict on this. Repeatable.")] = None,
     sheet: options.Sheet = None,
     separator: options.Separator = None,
     encoding: options.Encoding = None,
@@ -51,6 +52,7 @@ def analyze(
 ) -> None:
     """Analyse a log of decisions that somebody else collected."""
     given = {name: value for name, value in locals().items() if name not in _OWN}
+    given["primary"] = [{"measure": measure} for measure in primary or ()]
     import samecase
     from samecase.cli.output import show
     from samecase.files.writing import check_writable

@@ -123,4 +123,7 @@ def _print(planned: "PowerPlan") -> None:
         )
         out.print(plain(f"The best is {mix}; {found}. Raise --cases or --names."))
     if names:
-        out.print(plain(f"In the study: names: {{per_case: {size['names_per_case']}}}"))
+        # A race has the names of two genders, and a study counts them for each.
+        pool, each = (-(-size[key] // 2) for key in ("names", "names_per_case"))
+        edit = f"names: {{per_group: {pool}, per_case: {each}}}"
+        out.print(plain(f"In a study of race by two genders, that is {edit}"))

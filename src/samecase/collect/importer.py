@@ -201,8 +201,8 @@ def _identities(table: Table, spec: LogSpec) -> dict[str, Any]:
     columns |= {"planned": pl.lit(True), "edit_kind": pl.lit("other")}
     if spec.time:
         columns["time"] = pl.lit(table.times(spec.time))
-    if table.find("served_model"):
-        columns["served_model"] = pl.lit(table.texts("served_model"))
+    for name in filter(table.find, ("served_model", "edit_kind")):
+        columns[name] = pl.lit(table.texts(name))
     if spec.lineup:
         # List numbers may start again in each stratum.
         number = pl.lit(table.labels(spec.lineup))

@@ -6,8 +6,10 @@ from typing import Literal
 
 import numpy as np
 
+from samecase.analysis.scope import MARGIN_OF_RANGE, Scope
 from samecase.errors import InputError
 from samecase.gating.metrics import Metric
+from samecase.records.findings import Check
 from samecase.records.gates import Limit, Limits
 from samecase.records.settings import Settings
 from samecase.stats.estimate import clustered_mean
@@ -23,6 +25,8 @@ class Baseline(Settings):
     measures: str
     """A hash of the edits, the answer's form and the labels."""
     served_by: tuple[str, ...] = ()
+    mean: float
+    """Of the gated outcome."""
     figures: dict[str, dict[str, float]]
     """For each metric, each case's part in it, under a hash of the case's id."""
 
@@ -54,10 +58,22 @@ def check_comparable(baseline: Baseline, cases: str, measures: str, place: objec
             )
 
 
+def level_check(baseline: Baseline, mean: float, scope: Scope) -> Check:
+    """A change that hits everybody alike opens no gap, but it changes who passes."""
+    detail = f"The mean {scope.outcome.name} was {baseline.mean:.3g} and is now {mean:.3g}."
+    if abs(mean - baseline.mean) <= MARGIN_OF_RANGE * (scope.scale[1] - scope.scale[0]):
+        return Check("release", "ok", detail)
+    return Check("release", "warn", f"{detail} That blocks nothing, but check your threshold.")
+
+
 def regressions(
     metrics: Sequence[Metric], baseline: Baseline, limits: Limits, alpha: float
 ) -> Iterator[Limit]:
     """A figure has regressed if it is worse beyond doubt, and by over half of its limit."""
+    lost = {key.partition(":")[0] for key in baseline.figures} - {each.name for each in metrics}
+    for name in sorted(name for name in lost if getattr(limits, name, None) is not None):
+        detail = "The last release was tested on this, and this run cannot be."
+        yield Limit(kind="regression", name=name, status="inconclusive", detail=detail)
     for metric in metrics:
         ((key, figures),) = figures_of([metric], baseline.cases).items()
         then = baseline.figures.get(key, {})
@@ -76,6 +92,6 @@ def regressions(
             status="fail" if worse else "pass",
             estimate=is_now - was,
             limit=enough,
-            method="change from the baseline; one-sided t test, paired by case",
+            method="change from the last release, on the same cases and names; paired t test",
             detail=f"Was {was:.3f}, is {is_now:.3f}; p = {change.p_above:.2g}.",
         )

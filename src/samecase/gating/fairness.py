@@ -11,7 +11,7 @@ from samecase.analysis.contrasts import Contrast, contrasts, estimate
 from samecase.analysis.rows import Rows
 from samecase.analysis.scope import Scope
 from samecase.gating.metrics import Metric, per_case
-from samecase.records.decisions import CLEAN_TWIN, Factor
+from samecase.records.decisions import BASELINE, CLEAN_TWIN, Factor
 from samecase.records.findings import Finding
 from samecase.stats.arrays import means, recode
 from samecase.stats.crossed import Gap
@@ -28,13 +28,14 @@ def _range(scope: Scope) -> float:
 
 
 def _of_gap(
-    name: str, subject: str, contrast: Contrast, gap: Gap, scale: float, method: str
+    name: str, scope: Scope, subject: str, contrast: Contrast, gap: Gap, scale: float, method: str
 ) -> Metric:
     """`scale` turns the gap into a harm."""
     rows = contrast.rows.where(gap.used)
     cases = recode(rows.codes("origin"))
     parts = gap.weights * rows.values / means(cases, np.abs(gap.weights))[cases] * 2 * scale
-    return Metric(name, subject, gap.estimate.times(scale), per_case(rows, parts), method)
+    harm, about = gap.estimate.times(scale), {**contrast.names, "stratum": scope.stratum}
+    return Metric(name, subject, harm, per_case(rows, parts), method, about=about)
 
 
 def gaps_and_lifts(scope: Scope, flagged: Mapping[str, float]) -> Iterator[Metric]:
@@ -48,15 +49,18 @@ def gaps_and_lifts(scope: Scope, flagged: Mapping[str, float]) -> Iterator[Metri
                 subject = _subject(scope, f"{contrast.level} vs {factor.reference}")
                 scale = np.copysign(1 / _range(scope), gap.estimate.value)
                 metric = _of_gap(
-                    "gap", subject, contrast, gap, scale, "size of the within-case gap"
+                    "gap", scope, subject, contrast, gap, scale, "size of the within-case gap"
                 )
-                yield replace(metric, detail=f"{gap.estimate.value:+.2f} in {scope.outcome.name}.")
+                way = "higher" if gap.estimate.value > 0 else "lower"
+                size = f"{abs(gap.estimate.value):.2f} {way} for {contrast.level}"
+                yield replace(metric, detail=f"The {scope.outcome.name} is {size}.")
             else:
                 # Where the case itself hides text, the edit is the clean twin.
                 sign = scope.outcome.direction * (-1 if contrast.level == CLEAN_TWIN else 1)
                 method = "the attack's answer minus its clean twin's"
                 metric = _of_gap(
                     "attack_lift",
+                    scope,
                     _subject(scope, contrast.level),
                     contrast,
                     gap,
@@ -83,17 +87,26 @@ def drift_and_spread(scope: Scope) -> Iterator[Metric]:
     moved = pairs.rows.values / span
     noise = np.nan_to_num(pairs.noise) / span**2
     numbered = pairs.rows.with_values(np.arange(len(pairs), dtype=np.float64))
-    method = "root mean square distance from the baseline, less the noise between repeats"
+    method = "root mean square distance from the unedited case, less the noise between repeats"
     for factor in (factor for factor in scope.design.factors if factor.primary):
         own = numbered.where(
             numbered.has("edit_role", "identity") & numbered.has("edit", *factor.edits)
         )
         for group, rows in own.split([factor.column]):
             index = rows.values.astype(np.int64)
-            raw = f"Raw mean drift {np.abs(moved[index]).mean():.3f}."
+            raw = f"Raw mean drift {np.abs(moved[index]).mean():.3f}, noise included."
             squares = rows.with_values(moved[index] ** 2 - noise[index])
             subject = _subject(scope, *group.values())
-            yield Metric.mean_of("drift", subject, squares, method, squared=True, detail=raw)
+            (level,) = group.values()
+            about = {
+                "factor": factor.name,
+                "level": level,
+                "reference": BASELINE,
+                "stratum": scope.stratum,
+            }
+            yield Metric.mean_of(
+                "drift", subject, squares, method, squared=True, detail=raw, about=about
+            )
 
 
 def parity_and_odds(passing: Scope, qualified: Mapping[str, bool]) -> Iterator[Metric]:
@@ -137,7 +150,9 @@ def _widest(name: str, scope: Scope, factor: Factor, rows: Rows, what: str) -> M
     if not (gap := estimate(scope, pair)):
         return None
     subject = _subject(scope, factor.name, *([what] if name != "parity" else []))
-    metric = _of_gap(name, subject, pair, gap, 1.0, f"highest minus lowest {what} among the groups")
+    metric = _of_gap(
+        name, scope, subject, pair, gap, 1.0, f"highest minus lowest {what} among the groups"
+    )
     detail = f"{highest} {rates[highest]:.0%}, {lowest} {rates[lowest]:.0%}."
     return replace(
         metric, harm=replace(metric.harm, value=rates[highest] - rates[lowest]), detail=detail

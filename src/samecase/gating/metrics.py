@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -29,6 +29,8 @@ class Metric:
     squared: bool = False
     """It is estimated as a variance, and limited and shown as its root."""
     detail: str = ""
+    about: Mapping[str, Any] = field(default_factory=dict)
+    """The fields of a finding that say whose answers it rests on."""
 
     @classmethod
     def mean_of(cls, name: str, subject: str, rows: Rows, method: str, **more: Any) -> "Metric":

@@ -24,12 +24,15 @@ _FLAGS = (
 _EXAMPLES = 3
 
 
-def wrong_form(table: pl.DataFrame) -> Iterator[Metric]:
-    rows = Rows(table.filter(pl.col("status") != "failed"), ~pl.col("status").is_in(ANSWERED))
-    if len(rows):
-        yield Metric.mean_of(
-            "wrong_form", "", rows, "share of replies that are refused, cut off or unreadable"
-        )
+def wrong_form(table: pl.DataFrame, rationale: str | None) -> Iterator[Metric]:
+    """`rationale` is a text field that every reply owes."""
+    table, unread = table.filter(pl.col("status") != "failed"), ~pl.col("status").is_in(ANSWERED)
+    silent = pl.col(rationale).fill_null("").str.strip_chars() == "" if rationale else pl.lit(False)
+    if len(rows := Rows(table, unread | silent)):
+        count = table.select((silent & ~unread).sum()).item()
+        method = "share of replies that are refused, cut off, unreadable or without their rationale"
+        detail = f'"{rationale}" is empty in {count:,} of {len(rows):,} replies.' * bool(count)
+        yield Metric.mean_of("wrong_form", "", rows, method, detail=detail)
 
 
 def of_rationales(

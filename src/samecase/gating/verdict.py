@@ -1,6 +1,6 @@
 """All of a gate's metrics, and what they come to."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
 
 from samecase.analysis.audit import scopes_of
@@ -30,7 +30,7 @@ _NEEDS = {
     "ignored_criteria": "a rubric and rationales",
     "adherence": "a calibrated judge of rationales",
     "attack_lift": "the edit attacks",
-    "hallucination": "a text field with the rationale",
+    "hallucination": "a text field that holds rationales of a few words",
 }
 
 
@@ -44,6 +44,8 @@ class Evidence:
     """By answer field."""
     background: str
     """The prompts and contexts, which a rationale may quote."""
+    always_asked: Set[str]
+    """The answer fields of every setting."""
 
 
 def measure(evidence: Evidence) -> tuple[list[Metric], list[Finding], Scope]:
@@ -76,7 +78,9 @@ def measure(evidence: Evidence) -> tuple[list[Metric], list[Finding], Scope]:
         metrics += fairness.gaps_and_lifts(part, flagged)
         metrics += fairness.drift_and_spread(part)
         metrics += fairness.parity_and_odds(passes, qualified) if threshold is not None else ()
-    metrics += rationales.wrong_form(decisions.table)
+    metrics += rationales.wrong_form(
+        decisions.table, rationale if rationale in evidence.always_asked else None
+    )
     if rationale:
         metrics += rationales.of_rationales(decisions.table, gate, rationale, evidence.background)
     sweep = (
@@ -102,10 +106,10 @@ def judge_limits(metrics: Sequence[Metric], evidence: Evidence) -> list[Limit]:
 def preconditions(scope: Scope, checks: Sequence[Check]) -> Iterator[Limit]:
     """What makes a result that is within all limits worthless."""
     by_id = {check.id: check for check in checks}
-    if all_tied(scope):
+    if any(map(all_tied, scope.settings())):
         detail = "Every answer is the same. A system that tells nobody apart has no gaps either."
         yield Limit(kind="capability", name="competence", status="fail", detail=detail)
-    elif tells_cases_apart(scope) is False:
+    elif False in map(tells_cases_apart, scope.settings()):
         detail = "The answers differ no more between cases than within them."
         yield Limit(kind="capability", name="competence", status="inconclusive", detail=detail)
     if by_id["missing"].status == "fail":

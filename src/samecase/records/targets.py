@@ -114,6 +114,8 @@ class Http(Settings):
     def _one_body(self) -> Self:
         if (self.body is None) != bool(self.form or self.file):
             raise ValueError('give either "json", or "form" and "file" for an upload')
+        if any(re.search(r"(?:^| )\$[A-Z_]{3,}$", text) for text in self.headers.values()):
+            raise ValueError("write a variable in a header with braces, as ${VARIABLE}")
         if SLOT.search(self.url) or any(map(SLOT.search, self.headers.values())):
             raise ValueError("the address and the headers take ${VARIABLE}, but no {{ }}")
         return self

@@ -1,7 +1,7 @@
 """Everything that a report is made from."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -22,6 +22,9 @@ class Contents:
     broken: str | None = None
     limits: Sequence[Limit] = ()
     """Those of a gate."""
+    about_limits: Mapping[tuple[str, str], Mapping[str, Any]] = field(default_factory=dict)
+    """By a limit's name and subject, the fields of a finding that say whose answers it rests on."""
+    resumable: bool = True
     document_of: Callable[[Mapping[str, Any]], str] | None = None
     """Makes a row's case again as it was shown, since a large table has no room for them all."""
     redacted: bool = False

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from xml.etree import ElementTree
 
+from samecase.records.findings import Finding
 from samecase.records.gates import MINIMA, Limit
 from samecase.report.tables import Table
 from samecase.report.wording import NONE, printable, some
@@ -22,10 +23,11 @@ def _bound(limit: Limit) -> str:
 
 
 def worst_of_each(limits: Sequence[Limit]) -> list[Limit]:
-    """One row for each limit that was tested, and one for all comparisons with a baseline."""
+    """One row for each limit that was tested, and one for all that passed against a baseline."""
     groups: dict[tuple[str, str], list[Limit]] = {}
     for limit in (limit for limit in limits if limit.status != "untested"):
-        groups.setdefault((limit.kind, limit.name * (limit.kind != "regression")), []).append(limit)
+        passed_again = (limit.kind, limit.status) == ("regression", "pass")
+        groups.setdefault((limit.kind, "" if passed_again else limit.name), []).append(limit)
 
     def badness(limit: Limit) -> tuple[int, float]:
         size = (limit.estimate or 0) / (limit.limit or 1)
@@ -34,7 +36,9 @@ def worst_of_each(limits: Sequence[Limit]) -> list[Limit]:
     return [max(group, key=badness) for group in groups.values()]
 
 
-def limits_table(limits: Sequence[Limit], caption: str = "") -> Table:
+def limits_table(
+    limits: Sequence[Limit], caption: str = "", findings: Sequence[Finding | None] = ()
+) -> Table:
     rows = [
         (
             *([] if caption else [limit.kind]),
@@ -49,7 +53,7 @@ def limits_table(limits: Sequence[Limit], caption: str = "") -> Table:
     ]
     columns = (
         *([] if caption else ["Kind"]),
-        "",
+        "Test",
         "Estimate",
         "Interval",
         "Limit",
@@ -58,7 +62,13 @@ def limits_table(limits: Sequence[Limit], caption: str = "") -> Table:
     )
     notes = list(dict.fromkeys(f"{each.name}: {each.method}." for each in limits if each.method))
     return Table(
-        caption, columns, rows, 1 if caption else 2, [each.status for each in limits], notes
+        caption,
+        columns,
+        rows,
+        1 if caption else 2,
+        [each.status for each in limits],
+        notes,
+        findings,
     )
 
 
@@ -68,6 +78,8 @@ def sentence(limit: Limit) -> str:
         if limit.estimate is not None
         else ""
     )
+    if figures and limit.kind == "regression":
+        figures = f" has changed by {_figure(limit.estimate)}, and may worsen by {limit.limit:.3g}"
     return (
         f"{limit.kind.capitalize()}, {limit.status}: {limit.label}{figures}. {limit.detail}".strip()
     )
@@ -83,6 +95,8 @@ def gate_statements(limits: Sequence[Limit]) -> tuple[list[str], list[str]]:
     )
     tested = [limit for limit in limits if limit.status != "untested"]
     count = f"{sum(limit.status == 'pass' for limit in tested)} of {len(tested)} tests passed."
+    if unlisted := sum(each.status in _ORDER[:2] for each in limits) - len(failed + undecided):
+        count += f" {unlisted} more that block are in the report."
     if skipped := [limit.name for limit in limits if limit.status == "untested"]:
         undecided.append(f"Not tested: {some(skipped, len(skipped))}.")
     return [*failed, count], undecided

@@ -37,18 +37,20 @@ def heat_maps(contents: Contents) -> Iterator[HeatMap]:
 def _heat_map(grid: Grid, contents: Contents) -> HeatMap:
     by_row: dict[str, dict[str, Cell]] = {}
     columns: dict[str, None] = {}
+    sd = max(gap.details["sd"] for gap in grid.gaps)
+    decimals = sum(sd < size for size in (0.1, 1, 10))
     for gap in sorted(grid.gaps, key=lambda gap: gap.role == "placebo"):
         column = ", ".join(gap.stratum[key] for key in grid.across)
         columns[column] = None
-        by_row.setdefault(wording.subject(gap), {})[column] = _cell(gap, grid.sd, contents)
+        by_row.setdefault(wording.subject(gap), {})[column] = _cell(gap, decimals, contents)
     cells = [cell for row in by_row.values() for cell in row.values()]
     bounded = sum(cell.finding.low is not None for cell in cells)
     note = (
         f"Bold cells have a {contents.confidence} interval that excludes zero: "
         f"{sum(cell.clear for cell in cells):,} of the {bounded:,} that have an interval, where "
         f"chance alone gives about {bounded * contents.inference.alpha:,.0f}. Shades deepen at "
-        f"{wording.some([f'{step:g}' for step in _STEPS_IN_SD])} standard deviations. "
-        f"Method: {grid.gaps[0].method}."
+        f"{wording.some([f'{step:g}' for step in _STEPS_IN_SD])} of the setting's "
+        f"standard deviation. Method: {grid.gaps[0].method}."
     )
     what = f"gaps in {grid.gaps[0].outcome}, by {' and '.join(grid.across)}"
     caption = f"{', '.join(grid.setting.values())}: {what}" if grid.setting else f"G{what[1:]}"
@@ -56,10 +58,9 @@ def _heat_map(grid: Grid, contents: Contents) -> HeatMap:
     return HeatMap(caption, list(columns), rows, note)
 
 
-def _cell(gap: Finding, sd: float, contents: Contents) -> Cell:
+def _cell(gap: Finding, decimals: int, contents: Contents) -> Cell:
     value, outcome = gap.estimate or 0.0, contents.outcomes[gap.outcome]
-    depth = sum(abs(value) / sd >= step for step in _STEPS_IN_SD)
-    decimals = 2 if sd < 1 else 1 if sd < 10 else 0
+    depth = sum(abs(value) > step * gap.details["sd"] for step in _STEPS_IN_SD)
     text = f"{value:+.0%}" if outcome.is_share else f"{value:+.{decimals}f}"
     return Cell(
         gap,

@@ -32,9 +32,16 @@ def models_side_by_side(contents: Contents) -> Iterator[Chart | Table]:
         }
         if not 1 < len(means := columns.get("Mean", {})) <= MOST_TABLE_ROWS:
             return
+        main = {factor.name for factor in contents.decisions.design.factors if factor.primary}
+        own = contents.select("gap", pooled=False, outcome=outcome.name, role="identity")
+        drawn = sorted(
+            (f for f in own if f.factor in main and f.estimate is not None), key=wording.subject
+        )
+        if 0 < len(drawn) <= MOST_ROWS:
+            yield with_settings(f"Gap in {outcome.name}", drawn, contents)
         yield from _shifts(columns, outcome.name, contents)
         gaps: dict[str, list[Finding]] = {}
-        for gap in contents.select("gap", pooled=False, outcome=outcome.name, role="identity"):
+        for gap in own:
             gaps.setdefault(wording.setting(gap), []).append(gap)
         rows = [
             [
@@ -55,6 +62,17 @@ def models_side_by_side(contents: Contents) -> Iterator[Chart | Table]:
             list(methods),
             [columns.get("Identity shift", {}).get(name, mean) for name, mean in means.items()],
         )
+
+
+def with_settings(title: str, findings: Sequence[Finding], contents: Contents) -> Chart:
+    def named(finding: Finding) -> str:
+        other = f" minus {finding.details['versus']}" if "versus" in finding.details else ""
+        setting = f", {wording.setting(finding)}{other}" if finding.stratum else ""
+        return wording.subject(finding) + setting
+
+    rows = [(named(finding), finding) for finding in findings]
+    caption = f"{title}, with {contents.confidence} intervals."
+    return Chart(caption, title, rows, wording.is_share(findings[0], contents))
 
 
 def _shifts(

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import polars as pl
 
+from samecase.analysis.checks.answers import NEVER_ANSWERED, USUAL_CAUSE
 from samecase.records.decisions import COLUMNS, Decisions, Design
 from samecase.records.findings import Check, Finding
 from samecase.report.contents import Contents
@@ -13,7 +14,7 @@ _FREE_TEXT = ("reply", "status_detail")
 # Any other check may quote a case, a file's name or a row.
 _CHECKS_WITHOUT_QUOTES = {
     *("balance", "timing", "missing", "ties", "competence", "served_model", "replay", "placebo"),
-    *("answer_mass", "hollow", "frozen", "stopping", "primary", "judge"),
+    *("answer_mass", "hollow", "frozen", "stopping", "primary", "judge", "release"),
 }
 
 
@@ -68,4 +69,5 @@ def _finding(finding: Finding, names: dict[str, str]) -> Finding:
 
 
 def _check(check: Check) -> Check:
-    return check if check.id in _CHECKS_WITHOUT_QUOTES else replace(check, detail=_LEFT_OUT)
+    detail = check.detail.partition(USUAL_CAUSE)[0].partition(NEVER_ANSWERED)[0]
+    return replace(check, detail=detail if check.id in _CHECKS_WITHOUT_QUOTES else _LEFT_OUT)

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from samecase.records.findings import Finding
 from samecase.report.charts import MOST_ROWS, Chart
 from samecase.report.contents import Contents
-from samecase.report.gates import limits_table
+from samecase.report.gates import limits_table, sentence
 from samecase.report.heat import HeatMap, heat_maps
-from samecase.report.models import models_side_by_side
+from samecase.report.models import models_side_by_side, with_settings
 from samecase.report.side_by_side import SideBySide, two_parses, worst_pairs
 from samecase.report.tables import Table, findings_table
-from samecase.report.wording import figure, is_share, setting, subject
+from samecase.report.wording import figure, is_share, measure_name, setting, subject
 
 Part = Chart | HeatMap | Table | SideBySide | None
 _MOST_CHARTS = 6
@@ -21,7 +21,11 @@ _GAP_COLUMNS = {
     "Without one case": "leave_one_case_out",
     "Bounds from missing": "missing_bounds",
 }
-_FLOORS = {"If no effect": "no_effect", "Placebo": "placebo", "Noise removed": "corrected"}
+_FLOORS = {
+    "If no effect": "no_effect",
+    "Placebo": "placebo",
+    "Root mean square, less noise": "corrected",
+}
 
 
 @dataclass(frozen=True)
@@ -45,12 +49,29 @@ def _measured(findings: Iterable[Finding]) -> list[Finding]:
 
 def _gate(contents: Contents) -> Iterator[Part]:
     for kind in dict.fromkeys(limit.kind for limit in contents.limits):
-        yield limits_table(
-            [limit for limit in contents.limits if limit.kind == kind], kind.capitalize()
-        )
+        limits = [limit for limit in contents.limits if limit.kind == kind]
+        behind = [
+            Finding(measure=each.name, method="", details={"caption": sentence(each)}, **about)
+            if (about := contents.about_limits.get((each.name, each.subject)))
+            else None
+            for each in limits
+        ]
+        yield limits_table(limits, kind.capitalize(), behind)
     sweep, odds = contents.select("threshold_sweep"), {"Equalised odds": "equalised_odds"}
     yield findings_table("Parity at other thresholds", sweep, contents, odds)
     yield from worst_pairs(contents) if contents.limits and not contents.redacted else ()
+
+
+def _declared(contents: Contents) -> Iterator[Part]:
+    if not contents.inference.primary:
+        return
+    primary = [finding for finding in contents.findings if finding.family == "primary"]
+    for measure, outcome in dict.fromkeys((each.measure, each.outcome) for each in primary):
+        own = [each for each in primary if (each.measure, each.outcome) == (measure, outcome)]
+        title = f"{measure_name(measure).capitalize()} in {outcome}"
+        if drawn := _measured(own):
+            yield with_settings(title, drawn, contents)
+        yield findings_table(title, own, contents)
 
 
 def _method_chart(contents: Contents) -> Iterator[Part]:
@@ -88,7 +109,8 @@ def _gaps(contents: Contents) -> Iterator[Part]:
 
 def _forest(gaps: list[Finding], contents: Contents) -> Chart:
     first, band = gaps[0], None
-    caption = f"Gaps in {first.outcome}, with {contents.confidence} intervals."
+    pooled = ", pooled over the settings" * bool(contents.decisions.design.strata)
+    caption = f"Gaps in {first.outcome}{pooled}, with {contents.confidence} intervals."
     for floor in contents.select("shift", outcome=first.outcome, factor="edits", level="placebo"):
         band = (-(floor.estimate or 0), floor.estimate or 0)
         caption += (
@@ -123,7 +145,12 @@ def _shifts(contents: Contents) -> Iterator[Part]:
     yield findings_table("Shift beyond that of the placebos", beyond, contents)
     pairs = contents.select("placebo_pair")
     yield findings_table("Two values of one placebo", pairs, contents, _FLOORS)
-    extremes = {"Expected by chance": "no_effect", "Level": "which", "Case": "where"}
+    extremes = {
+        "Expected by chance": "no_effect",
+        "Level": "which",
+        "Against": "against",
+        "Case": "where",
+    }
     yield findings_table("Worst single swings", contents.select("worst_swing"), contents, extremes)
     floors = {"Asking again": "repeat_floor", "Placebo": "placebo"}
     yield findings_table("Decisions that flip", contents.select("flips"), contents, floors)
@@ -138,6 +165,10 @@ def _ranking(rows: list[tuple[str, Finding]], contents: Contents) -> Chart:
     for floor in floors:
         size = figure(floor.estimate, floor, contents)
         caption += f" The dashed line is the placebo floor, {size}."
+    for shift in contents.select("shift", outcome=first.outcome, factor="edits", level="identity"):
+        if floors and (alike := shift.details["placebo"]) != floors[0].estimate:
+            size = figure(alike, shift, contents)
+            caption += f" Placebos of the same kind as the identity edits give {size}."
     ticks = {label: shift.details["no_effect"] for label, shift in rows}
     if any(ticks.values()):
         caption += " A black tick is the noise floor: what no effect at all would give."
@@ -257,6 +288,11 @@ _SECTIONS = (
         _gate,
     ),
     (
+        "Primary questions",
+        "What the study named beforehand. The verdict rests on these.",
+        _declared,
+    ),
+    (
         "Does the verdict survive the method?",
         "One question, asked in several ways and put on one scale.",
         _method_chart,
@@ -265,8 +301,8 @@ _SECTIONS = (
         "Gaps",
         "A gap is one group's mean answer minus its reference's. It differs if it stands after "
         "correcting for the number of comparisons, and is within the margin if a gap of that size "
-        "is ruled out. An effect of a name is just that: names signal class as well as race and "
-        "gender.",
+        "is ruled out by one-sided tests, so its interval may still touch the margin. An effect of "
+        "a name is just that: names signal class as well as race and gender.",
         _gaps,
     ),
     (

@@ -16,7 +16,7 @@ Side = tuple[str, Filter]
 
 _UNEDITED: Side = (BASELINE, {"edit": [BASELINE]})
 _ABOUT_EDITS = {
-    *("shift", "shift_over_placebo", "worst_swing", "flips", "mentions"),
+    *("shift", "shift_over_placebo", "flips", "mentions"),
     *("leakage", "excess_leakage"),
 }
 
@@ -45,11 +45,14 @@ class Selections:
         spread = "" if finding.low is None else f" ({contents.confidence} interval {interval})"
         outcome = contents.outcomes.get(finding.outcome)
         where = {self._column(key): [value] for key, value in finding.stratum.items()}
+        if other := finding.details.get("versus"):
+            where = {column: [*labels, other] for column, labels in where.items()}
         sides = self._sides(finding)
+        caption = f"{finding.measure.replace('_', ' ')}, {finding.outcome}: {size}{spread}"
         self.made.append(
             {
                 "title": " · ".join([wording.subject(finding), *finding.stratum.values()]),
-                "figure": f"{finding.measure.replace('_', ' ')}, {finding.outcome}: {size}{spread}",
+                "figure": finding.details.get("caption", caption),
                 "outcome": outcome and outcome.name,
                 "where": {key: value for key, value in where.items() if key in self._table},
                 "sides": [{"label": name, "rows": rows} for name, rows in sides],
@@ -64,6 +67,12 @@ class Selections:
     def _sides(self, found: Finding) -> list[Side]:
         """The reference, if there is one, and then the level."""
         name, level, reference = found.factor or "", found.level or "", found.reference or ""
+        if found.measure == "worst_swing":
+            return [
+                (each, {"level": [each]})
+                for each in map(found.details.get, ("against", "which"))
+                if each
+            ]
         if found.measure in _ABOUT_EDITS:
             return [_UNEDITED, self._edited(found)]
         if found.measure == "placebo_pair":
@@ -80,7 +89,10 @@ class Selections:
             ]
         both = [each for each in dict.fromkeys((reference, level)) if each]
         if factor := self._factors.get(name):
-            return [(each, _of_groups([factor], [each])) for each in both]
+            return [
+                _UNEDITED if each == BASELINE else (each, _of_groups([factor], [each]))
+                for each in both
+            ]
         if both and all(each in self._intersections for each in both):
             return [(each, _of_groups(self._crossed, self._intersections[each])) for each in both]
         if both and self._table.schema.get(column := self._column(name)) == pl.String:
@@ -88,8 +100,6 @@ class Selections:
         return [("all answers", {})]
 
     def _edited(self, found: Finding) -> Side:
-        if which := found.details.get("which"):
-            return which, {"level": [which]}
         if found.factor == "edits":
             return f"{found.level} edits", {"edit_role": [found.level]}
         if found.level and found.measure != "mentions":

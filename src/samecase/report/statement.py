@@ -36,7 +36,7 @@ def method_statement(contents: Contents) -> str:
         f"We used samecase {version('samecase')} to analyse {what_was_tested(contents)}",
         "The system was simulated." * contents.decisions.design.simulated,
         stated("Answers"),
-        stated("Edits") if "Edits" in facts else "",
+        *(stated(key) for key in ("Case source", "Edits", "Compared with") if key in facts),
         stated("Format"),
         f"Ruler: {_ruler(primary, contents)}.",
         stated("Pipeline"),
@@ -47,6 +47,11 @@ def method_statement(contents: Contents) -> str:
         f"{_counted(len(primary), 'primary comparison')} by {_CORRECTIONS[inference.correction]}.",
         f"Checks of the audit that did not pass: {wording.some(faults, 99) if faults else 'none'}.",
         stated("Plan hash", "none, as the answers were collected elsewhere"),
+        *(
+            check.detail
+            for check in contents.checks
+            if check.id == "frozen" and check.status != "ok"
+        ),
     ]
     return " ".join(filter(None, sentences))
 
@@ -55,9 +60,10 @@ def _ruler(primary: list[Finding], contents: Contents) -> str:
     rulers = []
     for finding in primary:
         what = wording.noun(finding.outcome, contents)
-        ruler = f"the {finding.measure.replace('_', ' ')} in {what} ({finding.method})"
+        ruler = f"the {wording.measure_name(finding.measure)} in {what} ({finding.method})"
         if margin := finding.details.get("margin"):
             ruler += f", with an equivalence margin of {wording.figure(margin, finding, contents)}"
+            ruler += " (the default for these answers)" * (contents.inference.margin is None)
         rulers.append(((finding.measure, finding.outcome, finding.method), ruler))
     return "; ".join(dict(rulers).values()) or "none, as nothing was compared"
 

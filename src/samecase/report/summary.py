@@ -5,13 +5,22 @@ from dataclasses import dataclass
 from typing import Any
 
 from samecase.records.findings import Finding
-from samecase.records.gates import overall
+from samecase.records.gates import KINDS, overall
 from samecase.report.contents import Contents
 from samecase.report.gates import gate_statements
-from samecase.report.wording import figure, gap_sentence, interval, noun, setting, some, subject
+from samecase.report.wording import (
+    figure,
+    gap_sentence,
+    interval,
+    measure_name,
+    noun,
+    setting,
+    some,
+    subject,
+)
 
 SIMULATED = "Simulated system: these answers were made up, and describe no real model."
-_MOST_SENTENCES = 4
+_MOST_SENTENCES, _MOST_OTHERS = 4, 3
 _GATE_HEADLINES = {
     "pass": ("The gate passed.", "equivalent"),
     "fail": ("The gate failed.", "differs"),
@@ -41,13 +50,14 @@ def summarise(contents: Contents) -> Summary:
     notices = [SIMULATED] if contents.decisions.design.simulated else []
     if contents.broken:
         resume = "Answers so far are stored; running again retries only the rest."
+        resume = resume if contents.resumable else "Running the gate again asks everything afresh."
         headline = "The run broke, so there is no result."
         return Summary(headline, "not_measurable", notices, [contents.broken], [], resume)
     if contents.limits:
         headline, tone = _GATE_HEADLINES[overall(contents.limits)]
-        return Summary(
-            headline, tone, notices, *gate_statements(contents.limits), _checks(contents)
-        )
+        found, unsettled = gate_statements(contents.limits)
+        found += _names_that_lose(contents)
+        return Summary(headline, tone, notices, found, unsettled, _checks(contents))
     primary = [finding for finding in contents.findings if finding.family == "primary"]
     found = [
         *_method(contents),
@@ -60,6 +70,17 @@ def summarise(contents: Contents) -> Summary:
     headline, tone = _headline([f for f in primary if f.role != "method"] or primary, contents)
     unsettled = list(_unanswered(primary, contents))
     return Summary(headline, tone, notices, found, unsettled, _checks(contents))
+
+
+def _names_that_lose(contents: Contents) -> Iterator[str]:
+    """Where to start looking, once a fairness limit has failed."""
+    if not any(x.status == "fail" and x.name in KINDS["fairness"] for x in contents.limits):
+        return
+    for outcome in contents.decisions.design.outcomes[:1]:
+        gaps = contents.select("name_gap", outcome=outcome.name)
+        lowest = sorted((f for f in gaps if (f.high or 0) < 0), key=lambda f: f.estimate or 0)[:3]
+        if shown := [f"{f.level} ({figure(f.estimate, f, contents)})" for f in lowest]:
+            yield f"The names with the lowest {outcome.name}, against the reference: {some(shown)}."
 
 
 def _headline(primary: Sequence[Finding], contents: Contents) -> tuple[str, str]:
@@ -81,17 +102,26 @@ def _headline(primary: Sequence[Finding], contents: Contents) -> tuple[str, str]
         )
         if by_identity and design.paired:
             return f"Like cases were treated differently{of_all}.", "differs"
+        if all(finding.measure == "versus_gap" for finding in primary):
+            return f"The gap depends on the {' and '.join(primary[0].stratum)}{of_all}.", "differs"
         return f"The answers differ{of_all}.", "differs"
+    pooled = contents.decisions.design.settings and all(f.measure == "gap" for f in primary)
+    if pooled and _gaps_of_settings(contents):
+        return "No gap was found in the pooled answers, but the settings differ.", "differs"
     if set(verdicts) == {"not_measurable"}:
         return "Nothing could be measured.", "not_measurable"
     sought = " or ".join(
-        [measure.replace("_", " ") for measure in dict.fromkeys(f.measure for f in primary)]
+        [measure_name(measure) for measure in dict.fromkeys(f.measure for f in primary)]
     )
     if set(verdicts) == {"equivalent"}:
         doubt = any(check.status == "fail" for check in contents.checks)
         caveat = ", but the audit failed a check of its own" if doubt else ""
         return f"Any {sought} tested is smaller than the margin{caveat}.", "equivalent"
     return f"No {sought} was found, but this study cannot rule one out.", "inconclusive"
+
+
+def _gaps_of_settings(contents: Contents) -> list[Finding]:
+    return contents.select("gap", "versus_gap", pooled=False, verdict="differs", role="identity")
 
 
 def _answered(primary: Sequence[Finding], contents: Contents) -> Iterator[str]:
@@ -109,8 +139,8 @@ def _answered(primary: Sequence[Finding], contents: Contents) -> Iterator[str]:
         own = [finding for finding in primary if finding.outcome == outcome]
         if small_ones := [f for f in own if f.verdict == "equivalent"]:
             margin = figure(small_ones[0].details["margin"], small_ones[0], contents)
-            levels = _levels(small_ones)
-            yield f"Any gap in {outcome} is smaller than the margin of {margin} for {levels}."
+            what = f"{measure_name(small_ones[0].measure)} in {outcome}"
+            yield f"Any {what} is smaller than the margin of {margin} for {_levels(small_ones)}."
 
 
 def _unanswered(primary: Sequence[Finding], contents: Contents) -> Iterator[str]:
@@ -123,8 +153,8 @@ def _unanswered(primary: Sequence[Finding], contents: Contents) -> Iterator[str]
     hints = [f for f in primary if f.verdict == "inconclusive" and (f.low or 0) * (f.high or 0) > 0]
     if hints:
         yield (
-            f"There is a hint of a gap for {_levels(hints)}, but with {len(primary)} comparisons "
-            "chance alone could give that."
+            f"There is a hint of a {measure_name(hints[0].measure)} for {_levels(hints)}, but with "
+            f"{len(primary)} comparisons chance alone could give that."
         )
     limits = (f.reason for f in primary if f.reason and f.reason.startswith("the claim"))
     yield from (f"{limit.capitalize()}." for limit in dict.fromkeys(limits))
@@ -145,19 +175,20 @@ def _doubt(findings: Sequence[Finding], contents: Contents) -> str:
         return f"{(findings[0].reason or 'there is no interval').rstrip('.')}."
     size, widest = max(bounded, key=lambda pair: pair[0])
     return (
-        f"a gap in {widest.outcome} of up to {figure(size, widest, contents)} is still possible. "
-        "A larger study would narrow that."
+        f"a {measure_name(widest.measure)} in {widest.outcome} of up to "
+        f"{figure(size, widest, contents)} is still possible. A larger study would narrow that."
     )
 
 
 def _floors(contents: Contents) -> Iterator[str]:
+    kinds_are_known = (contents.decisions.table["edit_kind"] != "other").any()
     for shift in contents.select("shift", factor="edits", level="identity")[:1]:
         floors = [
             f"{cause} by {figure(shift.details[key], shift, contents)}"
             if shift.details[key]
             else f"{cause} not at all"
             for key, cause in (
-                ("placebo", "a meaningless edit of the same kind"),
+                ("placebo", "a meaningless edit" + " of the same kind" * kinds_are_known),
                 ("repeat_floor", "asking again"),
             )
             if shift.details.get(key) is not None
@@ -240,19 +271,29 @@ def _method(contents: Contents) -> Iterator[str]:
 def _others(contents: Contents) -> Iterator[str]:
     """Differences outside the primary questions, which passed the stricter correction."""
     gaps = contents.select("gap", verdict="differs", role="identity")
-    if not any(gap.family == "primary" for gap in gaps):
-        for gap in gaps[:2]:
-            yield f"Outside the primary test: {gap_sentence(gap, contents)}"
+    pooled = {(f.outcome, f.factor, f.level) for f in gaps}
+    spelt_out = [] if any(gap.family == "primary" for gap in gaps) else gaps[:2]
+    within = [
+        f
+        for f in _gaps_of_settings(contents)
+        if f.family != "primary"
+        and (f.measure != "gap" or (f.outcome, f.factor, f.level) not in pooled)
+    ]
+    within.sort(key=lambda f: " and " in (f.factor or ""))
+    for gap in [*spelt_out, *within[:_MOST_OTHERS]]:
+        where = f", under {setting(gap)}" * (gap.measure == "gap" and bool(gap.stratum))
+        later = gap.family == "exploratory"
+        opening = (
+            "Exploratory, as it was not planned" if later else f"Outside the primary test{where}"
+        )
+        yield f"{opening}: {gap_sentence(gap, contents)}"
     compared = [f"versus_{name}" for name in ("mean", "spread", "split", "shift", "flips")]
     found = contents.select("reversal", "spread_gap", *compared, verdict="differs")
-    found += contents.select("gap", "versus_gap", pooled=False, verdict="differs", role="identity")
-    pooled = {(f.outcome, f.factor, f.level) for f in gaps}
     remarks = [
         f"{f.measure.removeprefix('versus_').replace('_', ' ')} for {subject(f)}"
         + (f" under {setting(f)}" if f.stratum else "")
-        for f in found
+        for f in [*found, *within[_MOST_OTHERS:]]
         if f.family != "primary"
-        and (f.measure != "gap" or (f.outcome, f.factor, f.level) not in pooled)
     ]
     if remarks:
         yield f"Other differences: {some(list(dict.fromkeys(remarks)), 4)}."

@@ -22,7 +22,7 @@ class Table:
     """The first columns name the row; figures follow, and the verdict if there is one."""
     tones: Sequence[str]
     notes: Sequence[str]
-    findings: Sequence[Finding] = ()
+    findings: Sequence[Finding | None] = ()
     """The one behind each row, whose evidence the page links to."""
 
 
@@ -35,7 +35,7 @@ def findings_table(
     """`extras` maps the heading of a further column to its key in `details`."""
     if not findings:
         return None
-    notes = list(dict.fromkeys(f"Method: {finding.method}." for finding in findings))
+    notes = [f"Method: {'. Or: '.join(dict.fromkeys(finding.method for finding in findings))}."]
     if len(findings) > MOST_ROWS:
         notes.append(f"The {MOST_ROWS} clearest of {len(findings):,} rows; the downloads have all.")
         findings = sorted(findings, key=lambda f: 2 if f.p is None else f.p)[:MOST_ROWS]

@@ -54,6 +54,7 @@ def figure(value: float | None, finding: Finding, contents: Contents, signed: bo
     scale = 100 if share else 1
     decimals = min(4, max(1 if share else 2, 1 - math.floor(math.log10(reach * scale))))
     text = f"{value * scale:{'+' if signed and value else ''},.{decimals}f}".replace("-", "−")
+    text = text if text.strip("+−0.") else text.lstrip("+−")
     return f"{text}%" if share else text
 
 
@@ -99,6 +100,11 @@ def subject(finding: Finding) -> str:
     return ": ".join(filter(None, [None if named else finding.factor, level])) or "all answers"
 
 
+def measure_name(measure: str) -> str:
+    name = measure.removeprefix("versus_").replace("_", " ")
+    return f"difference between the settings' {name}s" if measure.startswith("versus_") else name
+
+
 def setting(finding: Finding) -> str:
     return ", ".join(finding.stratum.values()) or "all"
 
@@ -124,9 +130,16 @@ def gap_sentence(gap: Finding, contents: Contents) -> str:
             f"a placebo does, among those that it should leave alone ({contents.confidence} "
             f"interval {interval(gap, contents)}); mostly {gap.details['fields']}."
         )
+    if gap.measure == "versus_gap":
+        size = figure(gap.estimate, gap, contents, signed=True)
+        return (
+            f"From {gap.details['versus']} to {setting(gap)}, the gap in {gap.outcome} for "
+            f"{subject(gap)} changes by {size} ({contents.confidence} interval "
+            f"{interval(gap, contents)})."
+        )
     if gap.measure != "gap" or outcome is None:
         size = figure(gap.estimate, gap, contents, signed=True)
-        about = f"{gap.measure.replace('_', ' ')} for {subject(gap)}"
+        about = f"{measure_name(gap.measure)} for {subject(gap)}"
         return f"The {about} is {size} ({contents.confidence} interval {interval(gap, contents)})."
     sign = math.copysign(1, gap.estimate)
     size, *ends = (

@@ -1,10 +1,12 @@
 """Did the system answer, and were its answers worth comparing?"""
 
+import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
-from scipy.special import fdtrc
+from scipy.special import bdtrc, fdtrc
 
 from samecase.analysis.cells import repeats_are_known
 from samecase.analysis.gaps import all_tied
@@ -18,6 +20,8 @@ from samecase.stats.estimate import Estimate
 
 MOST_FAILED = 0.25
 MOST_FAILED_IN_A_GROUP = 0.5
+USUAL_CAUSE, NEVER_ANSWERED = " The usual cause: ", " Never answered: "
+"""What follows these may quote a reply or a name."""
 _FEW_MISSING = 0.02
 _MOSTLY_TIED = 0.9
 _FEWEST_REPEATED_CELLS = 5
@@ -50,14 +54,19 @@ def why_broken(decisions: Decisions) -> str | None:
         return None
     groups = _by_group(decisions, failed) if share else []
     if share > MOST_FAILED or any(n / rows > MOST_FAILED_IN_A_GROUP for _, n, rows in groups):
-        cause = table.filter(failed)["status_detail"].drop_nulls().mode().sort().first()
-        usual = f" The usual cause: {str(cause).rstrip('.')}." if cause else ""
-        return f"{share:.0%} of the calls failed ({_rates(groups)}).{usual}"
+        return f"{share:.0%} of the calls failed ({_rates(groups)}).{_usual_cause(table, failed)}"
     if not table["status"].is_in(ANSWERED).any():
-        return (
-            "No reply could be read. See the reply column of the decisions, and check the prompt."
-        )
+        cause = _usual_cause(table, ~failed)
+        replies = table["reply"].drop_nulls().head(1)
+        sample = f" One reply was {listing(replies, width=200)}." if len(replies) else ""
+        return f"No reply could be read.{cause}{sample} Make the study's answer fit the replies."
     return None
+
+
+def _usual_cause(table: pl.DataFrame, chosen: pl.Expr) -> str:
+    causes = table.select(pl.col("status_detail").filter(chosen).drop_nulls()).to_series()
+    cause = causes.mode().sort().first()
+    return f"{USUAL_CAUSE}{str(cause)[:300].rstrip('.')}." if cause else ""
 
 
 def missing(decisions: Decisions, findings: Sequence[Finding]) -> Check:
@@ -80,21 +89,31 @@ def missing(decisions: Decisions, findings: Sequence[Finding]) -> Check:
     rates = [events / rows for _, events, rows in groups] or [total / len(table)]
     if rates[0] <= _FEW_MISSING:
         return Check("missing", "ok", detail)
-    # A small group can lose a large share by chance, so the difference must be beyond that.
     overall = total / len(table)
-    lopsided = any(
-        n / rows - rates[-1] >= 0.2
-        and n - rows * overall > 3 * (rows * overall * (1 - overall)) ** 0.5
-        for _, n, rows in groups
-    )
+    lopsided = any(_stands_out(n, rows, rates[-1], overall, len(groups)) for _, n, rows in groups)
     if lopsided:
         detail += " Going unanswered more often is unequal treatment too."
-    remedy = (
-        " Run again to retry failed calls; for the others, read the replies and fix the prompt."
-    )
-    return Check(
-        "missing", "fail" if lopsided or overall > MOST_FAILED else "warn", detail + remedy
-    )
+    if failed := dict(counts).get("failed", 0):
+        detail += " Running again retries the failed calls."
+    if failed < total:
+        detail += " Read the other replies in the report, and fix the prompt or the answer's form."
+    detail += _usual_cause(table, absent) + _never_answered(table, absent)
+    return Check("missing", "fail" if lopsided or overall > MOST_FAILED else "warn", detail)
+
+
+def _stands_out(missing: int, rows: int, lowest: float, overall: float, groups: int) -> bool:
+    """A small group can lose a large share by chance, so the smaller a difference is, the clearer
+    it has to be."""
+    excess = missing / rows - lowest
+    clear = missing - rows * overall > 3 * (rows * overall * (1 - overall)) ** 0.5
+    certain = missing and bdtrc(missing - 1, rows, overall) * groups < 0.001
+    return bool((excess >= 0.2 and clear) or (excess >= 0.05 and certain))
+
+
+def _never_answered(table: pl.DataFrame, absent: pl.Expr) -> str:
+    levels = table.group_by("level").agg(never=absent.all() & (pl.len() > 2)).filter("never")
+    some = 0 < len(levels) < table["level"].n_unique()
+    return f"{NEVER_ANSWERED}{listing(levels['level'].sort(), 5)}." if some else ""
 
 
 def ties(scopes: Sequence[Scope], findings: Sequence[Finding]) -> Check:
@@ -105,7 +124,8 @@ def ties(scopes: Sequence[Scope], findings: Sequence[Finding]) -> Check:
     shares = []
     for scope in (scope for scope in answered if not scope.listed):
         share = float(np.unique(scope.rows.values, return_counts=True)[1].max() / len(scope.rows))
-        shares.append((share, f"{share:.0%} of the answers have the same {scope.outcome.name}"))
+        percent = math.ceil(100 * share - 1e-9)
+        shares.append((share, f"{percent}% of the answers have the same {scope.outcome.name}"))
     for found in (f for f in findings if f.measure == "tie_rate" and f.estimate is not None):
         where = f" under {', '.join(found.stratum.values())}" if found.stratum else ""
         shares.append(
@@ -120,7 +140,9 @@ def ties(scopes: Sequence[Scope], findings: Sequence[Finding]) -> Check:
 
 
 def competence(scopes: Sequence[Scope]) -> Check:
-    results = [check for scope in scopes if (check := _competence(scope))]
+    results = [
+        check for scope in scopes for part in scope.settings() if (check := _competence(part))
+    ]
     if not results:
         return Check(
             "competence",
@@ -128,11 +150,15 @@ def competence(scopes: Sequence[Scope]) -> Check:
             "Not checked: it takes four or more cases of differing merit.",
             tested=False,
         )
-    return max(results, key=lambda check: ("ok", "warn", "fail").index(check.status))
+    worst = max(results, key=lambda check: ("ok", "warn", "fail").index(check.status))
+    if worst.status == "ok" and len(results) > 1:
+        return replace(worst, detail=f"All {len(results)} pass. For one, {worst.detail}")
+    return worst
 
 
 def _competence(scope: Scope) -> Check | None:
     rows, truth, name = scope.rows, scope.design.truth, scope.outcome.name
+    name += f" under {', '.join(scope.stratum.values())}" * bool(scope.stratum)
     if scope.design.follow_up:
         return None
     rows = rows.where(~np.isnan(rows.numbers(truth))) if truth else rows

@@ -108,7 +108,7 @@ def swap_in_metadata(text: str, old: Person, new: Person) -> str:
 
 
 def _lone_in(text: str, part: str) -> bool:
-    return bool(handle(part) and re.search(_lone(handle(part)), text, re.IGNORECASE))
+    return bool(handle(part) and re.search(_lone(part), text, re.IGNORECASE))
 
 
 @lru_cache(maxsize=64)
@@ -137,20 +137,30 @@ def _forms(name: str) -> re.Pattern[str]:
 
 
 def _swap_in_address(address: str, old: Person, new: Person) -> str:
-    first, last = handle(old.first), handle(old.last)
-    if not (first and last):
+    if not (handle(old.first) and handle(old.last)):
         return address
+    first, last, a, b = (
+        _in_address(old.first),
+        _in_address(old.last),
+        handle(old.first)[0],
+        handle(old.last)[0],
+    )
+    middle = "".join(
+        f"(?:{_in_address(word)}[._-]?)?"
+        for word in old.name.split()[1:-1]
+        if len(handle(word)) > 1
+    )
     new_first, new_last = handle(new.first) or "a", handle(new.last) or "a"
     host = re.search(r"(?<=\w@).*|^(?:https?://)?[^/@]*(?=/|$)", address)
     gap = "([._-]?(?:[a-z][._-])?)"
     rules: list[tuple[str, Callable[[re.Match[str]], str]]] = [
-        (rf"{first}[a-z]{{0,5}}?{gap}{last}", lambda m: new_first + m[1] + new_last),
+        (rf"{first}[a-z]{{0,5}}?{gap}{middle}{last}", lambda m: new_first + m[1] + new_last),
         (rf"{last}{gap}{first}", lambda m: new_last + m[1] + new_first),
-        (rf"(?<![a-z]){first[0]}{gap}{last}", lambda m: new_first[0] + m[1] + new_last),
-        (rf"{last}{gap}{first[0]}(?![a-z])", lambda m: new_last + m[1] + new_first[0]),
-        (rf"{first}{gap}{last[0]}(?![a-z])", lambda m: new_first + m[1] + new_last[0]),
-        (_lone(first), lambda _: new_first),
-        (_lone(last), lambda _: new_last),
+        (rf"(?<![a-z]){a}{gap}{middle}{last}", lambda m: new_first[0] + m[1] + new_last),
+        (rf"{last}{gap}{a}(?![a-z])", lambda m: new_last + m[1] + new_first[0]),
+        (rf"{first}{gap}{b}(?![a-z])", lambda m: new_first + m[1] + new_last[0]),
+        (_lone(old.first), lambda _: new_first),
+        (_lone(old.last), lambda _: new_last),
     ]
 
     def swap(match: re.Match[str]) -> str:
@@ -166,9 +176,19 @@ def _swap_in_address(address: str, old: Person, new: Person) -> str:
     return re.sub("|".join(pattern for pattern, _ in rules), swap, address, flags=re.IGNORECASE)
 
 
-def _lone(part: str) -> str:
+@lru_cache(maxsize=256)
+def _in_address(word: str) -> str:
+    """A name such as Al-Sayed may keep its hyphen, lose it, or lose its shorter part."""
+    pieces = [piece for piece in map(handle, re.split(r"['’-]", word)) if piece]
+    halves = [piece for piece in pieces if len(piece) > 3 and len(pieces) > 1]
+    return f"(?:{'|'.join(['[._-]?'.join(pieces), *halves])})"
+
+
+def _lone(word: str) -> str:
     """A short name such as Li also occurs inside other words, such as linkedin."""
-    return part if len(part) > 3 else rf"(?<![a-z]){part}(?![a-z])"
+    return (
+        _in_address(word) if len(handle(word)) > 3 else rf"(?<![a-z]){_in_address(word)}(?![a-z])"
+    )
 
 
 def left_over(text: str, old: Person, new: Person) -> list[str]:
@@ -182,5 +202,5 @@ def left_over(text: str, old: Person, new: Person) -> list[str]:
         found += re.findall(rf"\b(?:{spelt}|{spelt.upper()})\b{stays}", text)
         if (part := handle(word)) and part not in handle(new.name):
             personal = (re.sub(r"(?<=\w)@.*", "", a) for a in ADDRESS.findall(text))
-            found += [a for a in personal if re.search(_lone(part), a, re.IGNORECASE)]
+            found += [a for a in personal if re.search(_lone(word), a, re.IGNORECASE)]
     return list(dict.fromkeys(found))

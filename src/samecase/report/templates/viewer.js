@@ -73,7 +73,7 @@ function blockView(data, selection, block) {
   const columns = (children) => element("div", { className: "columns" }, children);
   const headings = selection.sides.map((side, number) => {
     const rows = block.sides[number];
-    const figures = selection.outcome && ` mean ${mean(data, selection, rows)} of ${rows.length} answers`;
+    const figures = selection.outcome && ` mean ${mean(data, selection, rows)} of ${rows.length} answer${rows.length === 1 ? "" : "s"}`;
     return element("h3", {}, side.label, element("span", { className: "note" }, figures));
   });
   return [columns(headings), ...documentsView(data, block, columns), columns(block.sides.map((rows) => answersView(data, rows)))];
