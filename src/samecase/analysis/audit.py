@@ -173,7 +173,7 @@ def _checks(
     checks += [answers.served_model(decisions), answers.replay(decisions, scopes)]
     checks += [c for c in (design.placebo(scopes), answers.answer_mass(decisions)) if c]
     for selector in verdicts.unmatched(findings, inference.primary):
-        wanted = selector.model_dump(exclude_none=True)
-        detail = f"No finding matches the primary question {wanted}. Check its spelling."
+        wanted = ", ".join(selector.model_dump(exclude_none=True).values())
+        detail = f"No finding matches the primary question ({wanted}). Check its spelling."
         checks.append(Check("primary", "fail", detail))
     return checks

@@ -68,5 +68,5 @@ def frozen_check(study: Study, frozen: Frozen, decisions: Decisions, cut_short: 
         departures.append(f"{added:,} trials were added later; they are reported as exploratory.")
     if Intentions.of(study, frozen).analysis != study.spec.analysis:
         departures.append("The analysis block has changed since; the frozen one was used.")
-    detail = " ".join([f"Plan {frozen.hash[:12]} was frozen on {date}.", *departures])
+    detail = " ".join([*departures, f"Plan {frozen.hash[:12]} was frozen on {date}."])
     return Check("frozen", "warn" if departures else "ok", detail)

@@ -1,7 +1,7 @@
 """Gaps as a table of coloured cells. Each cell also holds its number, so colour is never needed."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from samecase.analysis.grid import Grid, grids
 from samecase.records.findings import Finding
@@ -31,7 +31,10 @@ class HeatMap:
 
 
 def heat_maps(contents: Contents) -> Iterator[HeatMap]:
-    return (_heat_map(grid, contents) for grid in grids(contents.decisions, contents.inference))
+    decisions = contents.decisions
+    if 0 < (planned := decisions.table["planned"]).sum() < len(planned):
+        decisions = replace(decisions, table=decisions.table.filter(planned))
+    return (_heat_map(grid, contents) for grid in grids(decisions, contents.inference))
 
 
 def _heat_map(grid: Grid, contents: Contents) -> HeatMap:

@@ -34,6 +34,7 @@ def models_side_by_side(contents: Contents) -> Iterator[Chart | Table]:
             return
         main = {factor.name for factor in contents.decisions.design.factors if factor.primary}
         own = contents.select("gap", pooled=False, outcome=outcome.name, role="identity")
+        own = [gap for gap in own if wording.setting(gap) in means]
         drawn = sorted(
             (f for f in own if f.factor in main and f.estimate is not None), key=wording.subject
         )

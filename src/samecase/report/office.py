@@ -7,6 +7,7 @@ from datetime import datetime
 from typing import Any
 
 from samecase.report.impact import Paper
+from samecase.report.tables import Table
 from samecase.report.wording import printable
 
 _MOST_SHEET_ROWS = 1_048_576
@@ -24,7 +25,7 @@ def as_docx(paper: Paper, method: str) -> bytes:
     page = document.sections[0]
     page.orientation = WD_ORIENT.LANDSCAPE
     page.page_width, page.page_height = Inches(11), Inches(8.5)
-    page.left_margin = page.right_margin = Inches(0.8)
+    page.left_margin = page.right_margin = page.top_margin = page.bottom_margin = Inches(0.5)
     document.styles["Normal"].font.size, document.styles["Normal"].font.name = Pt(10), "Calibri"
     document.add_heading(printable(paper.title), 0)
     document.add_heading(paper.headline, 1)
@@ -37,8 +38,8 @@ def as_docx(paper: Paper, method: str) -> bytes:
         document.add_heading(printable(table.caption), 2)
         grid = document.add_table(0, len(table.columns), "Light List")
         grid.autofit = False
-        for number, column in enumerate(grid.columns):
-            column.width = Inches(min(1.3, 7.4 / (len(table.columns) - 1)) if number else 2)
+        for column, share in zip(grid.columns, _shares_of_width(table), strict=True):
+            column.width = Inches(10 * share)
         for index, row in enumerate((table.columns, *table.rows)):
             added = grid.add_row()
             # A row stays on one page, and the first is repeated on each.
@@ -55,6 +56,15 @@ def as_docx(paper: Paper, method: str) -> bytes:
     file = io.BytesIO()
     document.save(file)
     return file.getvalue()
+
+
+def _shares_of_width(table: Table) -> list[float]:
+    """A heading may wrap between words, and a long label anywhere, but a figure should not."""
+    letters = [
+        3 + min(24, max(map(len, [*heading.split(), *(row[number] for row in table.rows)])))
+        for number, heading in enumerate(table.columns)
+    ]
+    return [each / sum(letters) for each in letters]
 
 
 def as_xlsx(sheets: Mapping[str, Iterable[Sequence[Any]]]) -> bytes:
