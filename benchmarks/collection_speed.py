@@ -9,6 +9,7 @@ import json
 import os
 import random
 import socket
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -22,6 +23,7 @@ from benchmarks.measuring import SAMECASE, cost_of
 
 CONCURRENCY = 64
 CALLS_A_CASE = 54
+TURNS = 5
 _ITSELF = [sys.executable, "-m", "benchmarks.collection_speed"]
 
 
@@ -113,23 +115,27 @@ def inspect(url, calls):
     assert log.status == "success"
 
 
+def cpu_a_call(name, url, command):
+    before, cost = served(url), cost_of(*command)
+    calls = served(url) - before
+    each = cost.cpu_seconds / calls
+    print(f"{name}: {calls:,} calls, {cost}; {1000 * each:.3f} ms of CPU a call", flush=True)
+    return each
+
+
 def cpu():
     with server() as url, tempfile.TemporaryDirectory() as folder:
-        commands = {
-            "bare aiohttp": [*_ITSELF, "bare", url, 100_000],
-            "samecase": write_study(Path(folder, "study"), url, 100_000),
-        }
+        ratios = []
+        # In turns, because a shared machine's speed drifts.
+        for turn in range(TURNS):
+            least = cpu_a_call("bare aiohttp", url, [*_ITSELF, "bare", url, 100_000])
+            ours = cpu_a_call("samecase", url, write_study(Path(folder, str(turn)), url, 100_000))
+            ratios.append(ours / least)
+        low, middle, high = min(ratios), statistics.median(ratios), max(ratios)
+        print(f"samecase / bare aiohttp: {middle:.2f} ({low:.2f} to {high:.2f})")
         if find_spec("inspect_ai"):
-            commands["Inspect"] = [*_ITSELF, "inspect", url, 2_000]
-        each = {}
-        for name, command in commands.items():
-            before, cost = served(url), cost_of(*command)
-            calls = served(url) - before
-            each[name] = cost.cpu_seconds / calls
-            print(f"{name}: {calls:,} calls, {cost}; {1000 * each[name]:.3f} ms of CPU a call")
-    print(f"samecase / bare aiohttp: {each['samecase'] / each['bare aiohttp']:.2f}")
-    if "Inspect" in each:
-        print(f"Inspect / samecase: {each['Inspect'] / each['samecase']:.1f}")
+            theirs = cpu_a_call("Inspect", url, [*_ITSELF, "inspect", url, 2_000])
+            print(f"Inspect / samecase: {theirs / ours:.1f}")
     print("--help:", min((cost_of(*SAMECASE, "--help") for _ in range(5)), key=lambda c: c.seconds))
 
 

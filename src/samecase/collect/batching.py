@@ -3,7 +3,6 @@
 import asyncio
 import time
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 from samecase.collect.asking import Exchange
 from samecase.collect.limits import BudgetSpent, most_tokens
@@ -106,7 +105,7 @@ async def fetch_submitted(sender: Sender, study: str) -> None:
             for key, outcome in results.items():
                 raw, error = (outcome, None) if isinstance(outcome, bytes) else (None, str(outcome))
                 if asked := next(store.records(key), None):
-                    store.add(replace(asked, call=Call(time.time(), raw, error)))
+                    store.add(asked._replace(call=Call(time.time(), raw, error)))
             store.submitted(job, study, target, ended=True)
 
 

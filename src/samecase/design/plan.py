@@ -23,8 +23,7 @@ MAX_TRIALS = 10_000_000
 _MOST_BASELINE_COPIES = 4
 
 
-@dataclass(frozen=True, slots=True)
-class Trial:
+class Trial(NamedTuple):
     number: int
     variants: tuple[Variant, ...]
     setting: Setting

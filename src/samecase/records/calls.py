@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,8 +32,7 @@ class Shown:
     upload: Upload | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class Question:
+class Question(NamedTuple):
     """One step of one trial, before a provider has encoded it."""
 
     prompt: str
@@ -42,8 +41,7 @@ class Question:
     context: Mapping[str, str]
 
 
-@dataclass(frozen=True, slots=True)
-class Request:
+class Request(NamedTuple):
     """The exact bytes of one call, under the key that its reply is stored by."""
 
     key: bytes
@@ -70,8 +68,7 @@ class Reply:
     """Why the reply cannot be read as the study asked."""
 
 
-@dataclass(frozen=True, slots=True)
-class Call:
+class Call(NamedTuple):
     """The outcome of one paid request: the raw reply, or why there is none."""
 
     time: float

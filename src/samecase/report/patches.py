@@ -10,6 +10,7 @@ Patch = tuple[int, int, str]
 """The start and end of a stretch of the original, and what stands in its place."""
 
 _WORD = re.compile(r"\w+|\W")
+_SPACE = re.compile(r"\s")
 # Comparing takes the product of two lengths, so longer stretches are replaced whole.
 _MOST_PIECES = 5_000
 
@@ -17,10 +18,11 @@ _MOST_PIECES = 5_000
 def patches(original: str, edited: str) -> list[Patch]:
     if original == edited:
         return []
-    start = original.rfind("\n", 0, Prefix.similarity(original, edited)) + 1
+    shared_start = Prefix.similarity(original, edited)
+    start = max(original.rfind(space, 0, shared_start) for space in " \n") + 1
     shared_end = Postfix.similarity(original[start:], edited[start:])
-    line_end = original.find("\n", len(original) - shared_end)
-    tail = 0 if line_end < 0 else len(original) - line_end
+    space = _SPACE.search(original, len(original) - shared_end)
+    tail = len(original) - space.start() if space else 0
     before, after = (text[start : len(text) - tail] for text in (original, edited))
     lines = _between(before.splitlines(keepends=True), after.splitlines(keepends=True), start)
     return [

@@ -3,18 +3,17 @@
 import json
 import zlib
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from samecase.records.calls import Call, Request
+from samecase.store.packing import unpacked
 
 RECORDS = """
     SELECT key, target.body, cases, base.body, request, time, reply, error, seconds, checksum
     FROM calls JOIN texts AS target ON target = target.id JOIN texts AS base ON base = base.id"""
 
 
-@dataclass(frozen=True, slots=True)
-class Record:
+class Record(NamedTuple):
     key: bytes
     target: str
     cases: Sequence[str]
@@ -34,7 +33,7 @@ class Record:
 def unpack(row: Sequence[Any]) -> Record:
     """From a row of RECORDS."""
     key, target, cases, base, packed, time, reply, error, seconds, _ = row
-    request = zlib.decompressobj(zdict=base).decompress(packed)
+    request = unpacked(packed, base)
     return Record(
         key, target.decode(), json.loads(cases), request, Call(time, reply, error), seconds
     )

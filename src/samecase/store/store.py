@@ -15,11 +15,11 @@ from samecase.errors import InputError
 from samecase.records.calls import Call
 from samecase.store import databases
 from samecase.store.migrations import MIGRATIONS
+from samecase.store.packing import Packer
 from samecase.store.records import RECORDS, Record, unpack
 
 KEY_BYTES = 16
 _BASES_KEPT = 64
-_PACKER_MEMORY = 5
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ class Store:
         """For this package only."""
         self._next_row = db.execute("SELECT coalesce(max(id), 0) + 1 FROM calls").fetchone()[0]
         self._has_erasures = bool(db.execute("SELECT 1 FROM erased").fetchone())
-        self._bases: dict[tuple[str, str], tuple[int, int, zlib._Compress]] = {}
+        self._bases: dict[tuple[str, str], tuple[int, int, Packer]] = {}
 
     @classmethod
     @contextmanager
@@ -97,9 +97,8 @@ class Store:
     def add(self, record: Record) -> Call:
         """Returns the call that counts: another process may have stored a reply first."""
         key, call, cases = record.key, record.call, json.dumps(record.cases)
-        target_id, base_id, primed = self._base(record.target, cases, record.request)
-        packer = primed.copy()
-        packed = packer.compress(record.request) + packer.flush()
+        target_id, base_id, packer = self._base(record.target, cases, record.request)
+        packed = packer.pack(record.request)
         outcome = call.reply, call.error, call.time, record.seconds, record.checksum
         row = self.db.execute(
             "INSERT INTO calls VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
@@ -133,15 +132,11 @@ class Store:
             self._bases.clear()  # Their rows were rolled back.
             raise
 
-    def _base(self, target: str, cases: str, body: bytes) -> tuple[int, int, "zlib._Compress"]:
-        """Requests about one case differ by a few words, so each is packed against the first."""
+    def _base(self, target: str, cases: str, body: bytes) -> tuple[int, int, Packer]:
         if (target, cases) not in self._bases:
             if len(self._bases) >= _BASES_KEPT:
                 del self._bases[next(iter(self._bases))]
-            # The packer is copied for each request, so its window is no larger than it must be.
-            window = min(zlib.MAX_WBITS, (len(body) + 1024).bit_length())
-            packer = zlib.compressobj(1, wbits=window, memLevel=_PACKER_MEMORY, zdict=body)
-            self._bases[target, cases] = self._text(target.encode()), self._text(body), packer
+            self._bases[target, cases] = self._text(target.encode()), self._text(body), Packer(body)
         return self._bases[target, cases]
 
     def _text(self, body: bytes) -> int:
