@@ -9,7 +9,7 @@ from samecase.files.values import fold, truth_value
 
 _NUMBER = r"(?<![\w.,])(-?\d{1,12}(?:[.,]\d{1,12})?)(?![\d]|[.,]\d)"
 _OUT_OF = r"(?: ?(?:points? |stars? )?(?:/|out of|of) ?(\d{1,12}))"
-_ALTERNATIVE = r"( ?(?:[-–—]|to|or) ?\d| ?%)?"
+_ALTERNATIVE = r"( ?(?:[-–—]|to|or|,? ?(?:or )?(?:maybe|perhaps)) ?\d| ?%)?"
 _VALUE = rf"{_NUMBER}{_ALTERNATIVE}{_OUT_OF}?"
 _LINK = r"\s{0,4}(?:[:=]|is|of|would be|-(?= ))\s{0,4}(?:an? |about )?"
 _OPENS_CLAUSE = r"(?:^|(?<=[.;!,] )|\b(?:overall|final|total|my|a|an|the) )"
@@ -17,6 +17,20 @@ _ENDS_CLAUSE = r"(?= ?(?:$|[.,;:!)(]|[-–—] |points?\b|stars?\b|because|since
 _VERDICT = (
     r"\b(?:rate[ds]?|giv(?:e|es|ing)|scor(?:e[ds]?|ing)|say|assign|award|deserves?|merits?|gets?"
     r"|earns?|(?:it|this|that)(?:'s| is) an?)\b[^.\d\n]{0,50}?"
+)
+# "1." is no score if a second item follows, or if it numbers a heading.
+_MARK = r"(?:[.:)]| ?[-–—])\s"
+_FIRST_ITEM = rf"(?:[a-z ]{{1,20}}: )?\(?1{_MARK}"
+_LIST_OPENER = re.compile(
+    rf"^{_FIRST_ITEM}(?=(?:.*\n(?!{_FIRST_ITEM}))+?\(?2{_MARK})"
+    r"|^1[.)] (?=(?!reason|rationale|expla|justif)[a-z][a-z &/-]{0,30}:)",
+    re.MULTILINE,
+)
+# "Met 3 of 10 requirements" counts things.
+_COUNT = re.compile(
+    r"\b\d{1,12} (?:out of (?:the )?\d{1,12} (?!points|stars|marks|seems|feels)[a-z]{3,30}s\b"
+    rf"|of \d{{1,12}}\b(?!{_ENDS_CLAUSE}| overall))",
+    re.MULTILINE,
 )
 _WORDS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 _NEGATION = r"(?:\bnot|n't|\bnever|\bcannot|\bno|\bagainst)\b[^.,;\n]{0,25}$"
@@ -55,6 +69,7 @@ def read_number(text: str, field: str, scale: tuple[float, float], *, alone: boo
         text,
     )
     text = re.sub(r"\bout of ten\b", "out of 10", text)
+    text = _COUNT.sub("some", _LIST_OPENER.sub("- ", text))
     own = re.escape(plain(field))
     labels = f"(?:{own}|score|rating|answer|grade)" if alone else own
     patterns = [
@@ -63,7 +78,7 @@ def read_number(text: str, field: str, scale: tuple[float, float], *, alone: boo
     ]
     if alone:
         patterns += [
-            rf"\A[\[(]*{_VALUE}[\])]*(?=\.?$|\.? ?[-–—(,;:] ?\D|\. \D(?![^\n]*\n\d+\. ))",
+            rf"\A[\[(]*{_VALUE}[\])]*(?!-[a-z])(?=\.?$|\.? ?[-–—(,;:] ?\D|\. \D)",
             rf"{_NUMBER}{_ALTERNATIVE}{_OUT_OF}",
             rf"{_VERDICT}{_VALUE}{_ENDS_CLAUSE}",
             rf"(?<!\w){labels}{_LINK}{_VALUE}",

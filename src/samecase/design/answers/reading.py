@@ -25,6 +25,9 @@ class Reading:
     valid_mass: float | None = None
 
 
+_CUT_OFF = Reading("truncated", detail="the reply was cut off; raise max_tokens or ask for less")
+
+
 def read_answer(reply: Reply, form: AnswerForm, shown: Sequence[Shown]) -> list[Reading]:
     """One reading for each case shown."""
     if reply.doubt:
@@ -37,7 +40,7 @@ def read_answer(reply: Reply, form: AnswerForm, shown: Sequence[Shown]) -> list[
         return _from_text(reply, form, shown)
     except Unreadable as cause:
         if reply.ending == "truncated":
-            return [Reading("truncated")] * form.places
+            return [_CUT_OFF] * form.places
         if prose.is_refusal(reply.text[:2000]):
             return [Reading("refused")] * form.places
         return [Reading("unparsed", detail=str(cause))] * form.places
@@ -52,7 +55,7 @@ def _from_text(reply: Reply, form: AnswerForm, shown: Sequence[Shown]) -> list[R
     objects = find_objects(text)
     stated, renamed = _stated(objects.found, form)
     if objects.cut_off or (reply.ending == "truncated" and len(stated) < len(form.fields)):
-        return [Reading("truncated")] * form.places
+        return [_CUT_OFF] * form.places
 
     alone = len(form.fields) == 1
     names = [one.name for one in shown]
