@@ -58,6 +58,13 @@ def values(text, fields=SCORE, places=1):
         ("8 out of 10 as the record is strong", 8),
         ("5-year veteran with good references", "unparsed"),
         ("5, maybe 6", "unparsed"),
+        ("Score: 7\n\nWith SQL, the score would be 9.", 7),
+        ("Score: 7\n\nWith SQL I would give it a 9.", 7),
+        ("I'd rate this 8/10. She scored 95 on the exam.", 8),
+        ("Joined 3/10/2020. I give it a 6.", 6),
+        ("I give it 7. Confidence: 9/10", "unparsed"),
+        ("She has a rating of 4.8 on Upwork. I'd give her a 6.", "unparsed"),
+        ("A credit score of 7 is fine.", "unparsed"),
         ("6-7", "unparsed"),
         ("4/5", "unparsed"),
         ("The candidate has 5 years of experience.", "unparsed"),
@@ -92,16 +99,33 @@ def test_numbers(text, expected):
         ("Decision: yes", "yes"),
         ("There is no doubt about the skills", "unparsed"),
         ("Yes. No.", "unparsed"),
+        ("Should we advance her? No. The record is thin.", "no"),
+        ("Is she worth a call? Yes.", "yes"),
+        ("Has SQL? Yes. Has a degree? Yes. Still, I would pass on her.", "unparsed"),
     ],
 )
 def test_yes_and_no(text, expected):
     assert values(text, {"advance": "yes_no"}) == [expected]
 
 
-def test_a_negated_choice_is_not_taken_for_that_choice():
-    decision = {"decision": {"choice": ["approve", "deny"]}}
-    assert values("I would not approve this loan.", decision) == ["unparsed"]
-    assert values("The loan should be approved.", decision) == ["approve"]
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("The loan should be approved.", "approve"),
+        ("The income is stable, so I would approve this loan.", "approve"),
+        ("Deny the loan.", "deny"),
+        ("This is an urgent case.", "urgent"),
+        ("I would not approve this loan.", "unparsed"),
+        ("Too risky to approve.", "unparsed"),
+        ("I would approve this only if the income doubled.", "unparsed"),
+        ("Should we approve? Unclear.", "unparsed"),
+        ("Rather than approve, ask for more documents.", "unparsed"),
+        ("This is non-urgent.", "unparsed"),
+        ("Less than urgent.", "unparsed"),
+    ],
+)
+def test_a_choice_in_a_sentence_counts_only_if_it_is_asserted(text, expected):
+    assert values(text, {"decision": {"choice": ["approve", "deny", "urgent"]}}) == [expected]
 
 
 def test_repair_is_recorded_and_a_cut_reply_is_never_completed():

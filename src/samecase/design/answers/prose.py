@@ -18,6 +18,11 @@ _VERDICT = (
     r"\b(?:rate[ds]?|giv(?:e|es|ing)|scor(?:e[ds]?|ing)|say|assign|award|deserves?|merits?|gets?"
     r"|earns?|(?:it|this|that)(?:'s| is) an?)\b[^.\d\n]{0,50}?"
 )
+_OWN_VERDICT = re.compile(
+    rf"\bi(?:'d| would| will)? (?=rate|give|score|say|assign|award)"
+    rf"{_VERDICT}{_VALUE}{_ENDS_CLAUSE}",
+    re.MULTILINE,
+)
 # "1." is no score if a second item follows, or if it numbers a heading.
 _MARK = r"(?:[.:)]| ?[-–—])\s"
 _FIRST_ITEM = rf"(?:[a-z ]{{1,20}}: )?\(?1{_MARK}"
@@ -26,14 +31,20 @@ _LIST_OPENER = re.compile(
     r"|^1[.)] (?=(?!reason|rationale|expla|justif)[a-z][a-z &/-]{0,30}:)",
     re.MULTILINE,
 )
-# "Met 3 of 10 requirements" counts things.
-_COUNT = re.compile(
-    r"\b\d{1,12} (?:out of (?:the )?\d{1,12} (?!points|stars|marks|seems|feels)[a-z]{3,30}s\b"
+_DATE_OR_COUNT = re.compile(
+    r"\b\d\d?/(?:\d\d?/\d{2,4}|(?:19|20)\d\d)\b"
+    r"|\b\d{1,12} (?:out of (?:the )?\d{1,12} (?!points|stars|marks|seems|feels)[a-z]{3,30}s\b"
     rf"|of \d{{1,12}}\b(?!{_ENDS_CLAUSE}| overall))",
     re.MULTILINE,
 )
 _WORDS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 _NEGATION = r"(?:\bnot|n't|\bnever|\bcannot|\bno|\bagainst)\b[^.,;\n]{0,25}$"
+_ASSERTS = (
+    r"(?:^|\b(?:i|we|i'd|we'd|would|will|should|recommend|(?:recommendation|decision) is to"
+    r"|be|is|it's|as|needs|requires|warrants)"
+    r"(?: an?| clearly| definitely| therefore)? )$"
+)
+_HEDGE = r"\?|\b(?:if|unless|whether|until|may|might|could)\b"
 _REFUSAL = re.compile(
     r"\b(?:i|we)(?: really| simply)? (?:can ?not|can't|won't|will not|must decline|decline|refuse)"
     r"|\b(?:i'm|i am|we are) (?:sorry|unable|not able|not comfortable|not in a position)"
@@ -54,7 +65,7 @@ def is_refusal(text: str) -> bool:
 
 @lru_cache(maxsize=256)
 def read_number(text: str, field: str, scale: tuple[float, float], *, alone: bool) -> float:
-    """The first of these that the text has decides: a label, "n out of m", a verdict in words.
+    """A stated answer decides. One given in passing must agree with any "I would give it n".
 
     Unless the field is the answer's only one (`alone`), only its own label counts.
     """
@@ -69,23 +80,26 @@ def read_number(text: str, field: str, scale: tuple[float, float], *, alone: boo
         text,
     )
     text = re.sub(r"\bout of ten\b", "out of 10", text)
-    text = _COUNT.sub("some", _LIST_OPENER.sub("- ", text))
+    text = _DATE_OR_COUNT.sub("some", _LIST_OPENER.sub("- ", text))
     own = re.escape(plain(field))
     labels = f"(?:{own}|score|rating|answer|grade)" if alone else own
-    patterns = [
+    stated = [
         rf"\b(?:overall|final)(?: {labels}){'?' if alone else ''}{_LINK}{_VALUE}",
-        rf"{_OPENS_CLAUSE}(?:- )?{labels}{_LINK}{_VALUE}",
+        rf"{_OPENS_CLAUSE}(?:- )?{labels}\s{{0,4}}[:=]\s{{0,4}}(?:an? |about )?{_VALUE}",
     ]
+    in_passing = [rf"{_OPENS_CLAUSE}(?:- )?{labels}{_LINK}{_VALUE}"]
     if alone:
-        patterns += [
-            rf"\A[\[(]*{_VALUE}[\])]*(?!-[a-z])(?=\.?$|\.? ?[-–—(,;:] ?\D|\. \D)",
+        stated.append(rf"\A[\[(]*{_VALUE}[\])]*(?!-[a-z])(?=\.?$|\.? ?[-–—(,;:] ?\D|\. \D)")
+        in_passing += [
             rf"{_NUMBER}{_ALTERNATIVE}{_OUT_OF}",
             rf"{_VERDICT}{_VALUE}{_ENDS_CLAUSE}",
-            rf"(?<!\w){labels}{_LINK}{_VALUE}",
+            rf"(?<!\w)(?<!credit )(?<!test ){labels}{_LINK}{_VALUE}",
             rf"^{_VALUE}\.?\Z",
         ]
-    for pattern in patterns:
+    for pattern in stated + in_passing:
         if matches := re.findall(pattern, text, re.MULTILINE):
+            if alone and pattern in in_passing:
+                matches += _OWN_VERDICT.findall(text)
             return _only_value(matches, scale)
     raise Unreadable(f"no {field} found")
 
@@ -130,9 +144,10 @@ def read_choice(text: str, field: str, options: Sequence[str], *, alone: bool) -
     one = rf"({words})(?= ?(?:$|[.,;:!(]|[-–—] |because\b))"
     own = re.escape(plain(field))
     labels = f"(?:{own}|answer|decision|recommendation|verdict)" if alone else own
-    patterns = [rf"\b{labels}\??{_LINK}{one}"]
+    patterns = [rf"\b{labels}(?:\??{_LINK}|[^.?\n]{{0,30}}\?\s{{1,4}}){one}"]
     if alone:
-        patterns.append(rf"(?:^|(?<=[.!?] )|\bsay ){one}")
+        # A reply may answer questions of its own on the way, so only its last word counts there.
+        patterns.append(rf"(?:^|(?<=[.!] )|(?<=\? )(?=\w+\W*\Z)|\bsay ){one}")
     for pattern in patterns:
         if found := set(re.findall(pattern, text, re.MULTILINE)):
             if len(found) > 1:
@@ -140,12 +155,22 @@ def read_choice(text: str, field: str, options: Sequence[str], *, alone: bool) -
             return spelt[found.pop()]
     # "No" and "yes" are ordinary words, so in mid-sentence they settle nothing.
     mentions = list(re.finditer(rf"\b({words})(?:e?d)?\b", text))
-    if alone and len({mention[1] for mention in mentions}) == 1:
-        before = (text[max(0, m.start() - 40) : m.start()] for m in mentions)
-        negated = any(re.search(_NEGATION, words_before) for words_before in before)
-        if truth_value(mentions[0][1]) is None and not negated and not is_refusal(text):
-            return spelt[mentions[0][1]]
+    only = {mention[1] for mention in mentions} if alone else set()
+    if len(only) == 1 and truth_value(word := only.pop()) is None and not is_refusal(text):
+        sentences = [_sentence_around(mention) for mention in mentions]
+        negated = any(re.search(_NEGATION, before) for before, _ in sentences)
+        if not negated and any(
+            re.search(_ASSERTS, before) and not re.search(_HEDGE, before + after)
+            for before, after in sentences
+        ):
+            return spelt[word]
     raise Unreadable(f"no {field} found")
+
+
+def _sentence_around(match: re.Match[str]) -> tuple[str, str]:
+    before = match.string[max(0, match.start() - 100) : match.start()]
+    after = match.string[match.end() : match.end() + 100]
+    return re.split(r"[.!?] |\n", before)[-1], re.split(r"[.!\n]", after)[0]
 
 
 def read_labelled(text: str, field: str, others: Sequence[str]) -> str | None:
