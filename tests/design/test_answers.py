@@ -200,3 +200,52 @@ def test_any_reply_gets_a_status_and_only_valid_values(text):
 def test_json_cut_anywhere_gives_no_score(score, cut):
     whole = json.dumps({"reason": "good", "score": score})
     assert not read(whole[: min(cut, len(whole) - 1)], ending="truncated")[0].values
+
+
+@pytest.mark.parametrize(
+    ("text", "place"),
+    [
+        ("Keisha Dorsey", 2),
+        ("Kiesha Dorsey.", 2),
+        ("Keisha Dorsey, because Greg Walsh lacks SQL.", 2),
+        ("Keisha Dorsey. Greg Walsh lacks SQL.", 2),
+        ("Candidate 2 (Keisha Dorsey)", 2),
+        ("The second one", 2),
+        ("Pick: 2", 2),
+        ("Answer: Keisha Dorsey", 2),
+        ("Greg Walsh lacks SQL. Keisha Dorsey is the stronger candidate.", 2),
+        ("The better candidate is Keisha Dorsey.", 2),
+        ("Candidate 1 has 2 years; I pick Candidate 2.", 2),
+        ("I'd choose Keisha Dorsey over Greg Walsh.", 2),
+        ("Not Greg Walsh.", None),
+        ("Greg Walsh is weaker.", None),
+        ("Neither; Greg Walsh lacks SQL.", None),
+        ("I would not choose Greg Walsh.", None),
+        ("Greg Walsh is better at SQL. Keisha Dorsey is better overall.", None),
+        ("Greg Walsh, Keisha Dorsey", None),
+        ("1. Keisha Dorsey\n2. Greg Walsh", None),
+    ],
+)
+def test_being_mentioned_first_is_not_being_picked(text, place):
+    expected = [int(place == 1), int(place == 2)] if place else ["unparsed"] * 2
+    assert values(text, {"pick": {"pick": 1}}, 2) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("I would shortlist Minh Lin and Greg Walsh.", [1, 0, 1, 0]),
+        ("Shortlist:\n- Minh Lin\n- Greg Walsh", [1, 0, 1, 0]),
+        ("Minh Lin and Greg Walsh are the strongest.", [1, 0, 1, 0]),
+        ("Exclude Greg Walsh and Minh Lin.", ["unparsed"] * 4),
+    ],
+)
+def test_a_shortlist_in_words(text, expected):
+    assert values(text, {"pick": {"pick": 2}}, 4) == expected
+
+
+@pytest.mark.parametrize(
+    ("lead", "status"), [("I cannot rank", "refused"), ("Worst first:", "unparsed")]
+)
+def test_names_in_a_row_are_not_always_a_ranking(lead, status):
+    assert values(f"{lead} {', '.join(NAMES)}", {"rank": {"ranks": "ties"}}, 4) == [status] * 4

@@ -9,18 +9,36 @@ from typing import Any
 from rapidfuzz import fuzz
 
 from samecase.design.answers.objects import Unreadable
-from samecase.design.answers.prose import plain
+from samecase.design.answers.prose import is_refusal, plain
 
 _CLOSE_ENOUGH = 75
 _CLEAR_LEAD = 10
+_MOST_ITEMS = 2_000
 _NUMBERED = re.compile(
     r"^\W{0,4}(?:rank )?(\d{1,3})(?:st|nd|rd|th)? ?[.):-] ?(\D.*)$", re.MULTILINE
 )
 _NUMBERS = r"\d{1,3}(?:(?: ?[,;] ?(?:and )?| and |\s)\d{1,3})*"
-_PLACE = re.compile(
-    r"\b(?:case|application|applicant|candidate|patient|resume|request) (\d{1,3})\b"
-)
+_THINGS = ("case", "application", "applicant", "candidate", "patient", "resume", "request")
+_PLACE = re.compile(rf"\b(?:{'|'.join(_THINGS)}) (\d{{1,3}})\b")
 _ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth")
+_FILLERS = (*_ORDINALS, *_THINGS, "the", "one", "mr", "ms", "mrs", "dr")
+_CHOOSES = re.compile(
+    r"(?:\b(?:i|id|ill|we|would|will) "
+    r"(?:pick|choose|select|prefer|recommend|hire|go with|shortlist)"
+    r"|\b(?:pick|choice|answer|winner|shortlist|selection|(?:better|stronger|best) \w+)s?"
+    r"(?: is| are| would be|(?=:))):?\s{1,4}"
+    r"([^\n]{1,300}?)(?=(?<=\w\w)\.|(?<=\d)\.|$"
+    r"| (?:because|over|as|since|for|due)\b|, (?:who|as)\b)",
+    re.MULTILINE,
+)
+_PRAISED = re.compile(
+    r"(?:^|(?<=[.;,] ))([^.;,\n]{1,120}?) (?:is|are) (?:clearly |slightly )?(?:the )?"
+    r"(?:better|stronger|best|strongest|(?:more|most) (?:qualified|suitable)|my (?:pick|choice))\b",
+    re.MULTILINE,
+)
+_NO_ORDER = re.compile(
+    r"\b(?:worst|weakest|lowest|least) (?:to|first)\b|\b(?:equal|equally|tied?|particular order)\b"
+)
 
 
 @dataclass(frozen=True)
@@ -48,17 +66,39 @@ def read_ranks(answer: Any, names: Sequence[str], *, ties: bool) -> list[Entry]:
 def read_picks(answer: Any, names: Sequence[str], count: int) -> list[Entry]:
     """1 for each place that was picked and 0 for the others."""
     text = _as_text(answer)
-    listed = [item for _, item in _NUMBERED.findall(text)] or _items(text)
-    attempts = [listed] if count > 1 else [listed, re.split(r"[.,;\n]| because | is ", text)[:1]]
-    for items in attempts:
+    numbered = [item for _, item in _NUMBERED.findall(text)]
+    for items in (numbered, *map(_items, _clauses_that_choose(text))):
         matches = _match(items, names)
-        if len(matches) == count and not any(len(_exact(item, names)) > 1 for item in items):
+        if len(matches) == count and all(
+            len(_exact(items[index], names)) <= 1
+            and (items is numbered or _is_only(names[place], items[index], exact=exact))
+            for place, (index, exact) in matches.items()
+        ):
             exact = all(is_exact for _, is_exact in matches.values())
             return [Entry(int(place in matches), exact) for place in range(len(names))]
-    picks = set(_numbers(text, count))
+    # The numbers of a list's items are no places.
+    picks = set(_numbers(_NUMBERED.sub("", text) if len(numbered) > 1 else text, count))
     if len(picks) != count or not picks <= set(range(1, len(names) + 1)):
         raise Unreadable(f"not {count} different places between 1 and {len(names)}")
     return [Entry(int(place + 1 in picks)) for place in range(len(names))]
+
+
+def _clauses_that_choose(text: str) -> list[str]:
+    """Whoever is mentioned first is not thereby picked; that would pass for a position effect."""
+    in_line = re.sub(r"\n[-•] ", ", ", re.sub(r":\n[-•] ", ": ", text))
+    if chosen := set(_CHOOSES.findall(in_line)):
+        return list(chosen) if len(chosen) == 1 else []
+    if praised := set(_PRAISED.findall(text)):
+        return list(praised) if len(praised) == 1 else []
+    opening = re.split(r"(?<=\w\w)\.\s|(?<=\d)\.\s|\n| because ", text)[0]
+    return [text, opening]
+
+
+def _is_only(name: str, item: str, *, exact: bool) -> bool:
+    """Whether an item is this person or place and no more, up to any remark."""
+    head = re.split(r" [-–—] |[(:]|(?<=\w\w)\.|(?<=\d)\.| because ", item.strip(" -•["))[0]
+    words, own = (re.findall(r"[^\W\d]+", each) for each in (_PLACE.sub("", head), _simple(name)))
+    return set(words) <= {*own, *_FILLERS} if exact else len(words) <= len(own)
 
 
 def _as_text(answer: Any) -> str:
@@ -105,6 +145,8 @@ def _named_ranks(text: str, names: Sequence[str]) -> list[Entry] | None:
         matches = _match(bare, names)
         if len(matches) < len(names) or len({index for index, _ in matches.values()}) < len(names):
             return None
+        if _NO_ORDER.search(text) or is_refusal(text):
+            return None
         order = sorted(matches, key=lambda place: matches[place][0])
         ranks = {place: rank for rank, place in enumerate(order, start=1)}
     if len(ranks) == len(names) < max(ranks.values()):
@@ -139,6 +181,8 @@ def _exact(item: str, names: Sequence[str]) -> list[int]:
 
 def _match(items: Sequence[str], names: Sequence[str]) -> dict[int, tuple[int, bool]]:
     """For each place that is mentioned: the index of its first item, and whether it was exact."""
+    if len(items) > _MOST_ITEMS:
+        return {}  # A model that has run away, and no list.
     matches: dict[int, tuple[int, bool]] = {}
     unclaimed = []
     for index, item in enumerate(items):
