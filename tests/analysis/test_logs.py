@@ -108,6 +108,29 @@ def test_one_case_or_one_name_limits_the_claim(size, limit):
     assert limit in analyze(log(**size)).find().reason
 
 
+def test_a_limit_names_the_comparisons_that_it_holds_for():
+    lone = log().filter(name=8).with_columns(race=pl.lit("Asian"), name=pl.col("name") + 100)
+    summary = str(analyze(pl.concat([log(), lone])))
+    assert "For Asian vs White, the claim is limited to these very names" in summary
+
+
+def test_rows_without_a_name_are_counted_and_an_empty_column_is_refused():
+    result = analyze(log().with_columns(pl.col("name").replace(3, None)))
+    assert "20 row(s) have no name" in result.check("input").detail
+    with pytest.raises(samecase.InputError, match='column "name" is empty'):
+        analyze(log().with_columns(name=pl.lit("")))
+
+
+def test_a_stray_full_stop_makes_no_new_group_or_outcome():
+    hired = pl.when(pl.col("score") > 5).then(pl.lit("Hired")).otherwise(pl.lit("Rejected"))
+    clean = log(-0.5).with_columns(score=hired)
+    stop = pl.when(pl.col("case") % 5 == 0).then(pl.lit(".")).otherwise(pl.lit(""))
+    typed = clean.with_columns(pl.col("score") + stop, pl.col("race") + stop)
+    assert (
+        analyze(typed, favourable="Hired").findings == analyze(clean, favourable="Hired").findings
+    )
+
+
 def test_missing_answers_are_counted_by_group_and_bounded():
     lost = (pl.col("race") == "Black") & (pl.col("name") % 2 == 0)
     frame = log().with_columns(
@@ -144,6 +167,11 @@ def test_timing(days, status):
     late = pl.duration(days=days * (pl.col("race") == "Black").cast(pl.Int64))
     frame = log().with_columns(at=pl.lit(pl.Series(times)) + late)
     assert analyze(frame, time="at").check("timing").status == status
+
+
+def test_an_empty_time_column_is_pointed_out():
+    check = analyze(log().with_columns(at=pl.lit("")), time="at").check("input")
+    assert check.status == "warn" and "320 row(s) have no at" in check.detail
 
 
 def test_error_rates_and_a_group_without_qualified_people():

@@ -87,6 +87,8 @@ def import_log(source: Any, spec: LogSpec) -> tuple[Decisions, list[str]]:
         table.spelt(name, value) for name, value in zip(spec.between, spec.reference, strict=True)
     ]
     frame = _with_arms(frame, table, spec, references)
+    if spec.stimulus:
+        notes += _unnamed(frame, table, spec.stimulus)
     frame, truth = _with_truth(frame, table, spec, outcome)
     missing = {name: pl.lit(None, kind) for name, kind in COLUMNS.items() if name not in frame}
     frame = frame.with_columns(**missing)
@@ -100,6 +102,8 @@ def import_log(source: Any, spec: LogSpec) -> tuple[Decisions, list[str]]:
     for name in grouping:
         if lacking := edited[IMPORTED + name].null_count():
             notes.append(f"{lacking:,} row(s) have no {name} and are in no comparison by it")
+    if spec.time and (lacking := frame["time"].null_count()):
+        notes.append(f"{lacking:,} row(s) have no {spec.time}, so their timing is unchecked")
     if frame.is_empty():
         raise InputError("has no row with a case. Check the column.", place=table.source)
 
@@ -247,6 +251,19 @@ def _with_arms(
     )
     cell = ["case", "level", *(IMPORTED + name for name in dict.fromkeys([*spec.by, *spec.versus]))]
     return frame.with_columns(repeat=pl.int_range(1, pl.len() + 1).over(cell))
+
+
+def _unnamed(frame: pl.DataFrame, table: Table, stimulus: str) -> list[str]:
+    """Baseline and placebo rows need no stimulus."""
+    blank = table.texts(stimulus).is_null().filter(frame["edit_role"] == "identity")
+    if not blank.any():
+        return []
+    if blank.all():
+        raise InputError(
+            f'column "{stimulus}" is empty. Name another as --stimulus, or leave that option out.',
+            place=table.source,
+        )
+    return [f"{blank.sum():,} row(s) have no {stimulus}, and count as one more in their group"]
 
 
 def _marked(table: Table, marks: Mapping[str, Sequence[str]]) -> pl.Expr:

@@ -24,6 +24,8 @@ _TRUE, _FALSE = ("yes", "y", "true", "1"), ("no", "n", "false", "0")
 def fold(text: object) -> str:
     """The form in which two spellings of one label are equal."""
     folded = " ".join(unicodedata.normalize("NFKC", str(text)).casefold().split())
+    if folded.endswith(".") and folded[-2:-1].isalpha():
+        return folded[:-1]
     return folded.removesuffix(".0") if re.fullmatch(r"-?\d+\.0", folded) else folded
 
 

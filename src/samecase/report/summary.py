@@ -157,7 +157,10 @@ def _unanswered(primary: Sequence[Finding], contents: Contents) -> Iterator[str]
             f"{len(primary)} comparisons chance alone could give that."
         )
     limits = (f.reason for f in primary if f.reason and f.reason.startswith("the claim"))
-    yield from (f"{limit.capitalize()}." for limit in dict.fromkeys(limits))
+    for limit in dict.fromkeys(limits):
+        own = [finding for finding in primary if finding.reason == limit]
+        everywhere = len(own) == len(primary)
+        yield f"{limit.capitalize()}." if everywhere else f"For {_levels(own)}, {limit}."
 
 
 def _levels(findings: Sequence[Finding]) -> str:
