@@ -43,19 +43,17 @@ def audit(
     `spent` is the share of the error rate that this look at the data may use.
     """
     at_this_look = inference.model_copy(update={"alpha": inference.alpha * spent})
-    table = decisions.table
-    partly_planned = table["planned"].any() and not table["planned"].all()
-    planned = table.filter("planned") if partly_planned else table
-    scopes = scopes_of(replace(decisions, table=planned), at_this_look)
+    table, planned = decisions.table, decisions.without_additions()
+    scopes = scopes_of(planned, at_this_look)
     findings = [finding for scope in scopes for finding in _implied(scope)]
     findings += methods.reversals(scopes, findings)
-    of_parses, parse_checks = extraction(replace(decisions, table=planned), at_this_look.alpha)
+    of_parses, parse_checks = extraction(planned, at_this_look.alpha)
     findings += of_parses
     findings += [found for each in measures for found in declared(each, scopes, findings)]
     findings = verdicts.with_declared_family(findings, inference.primary)
     later = [found for each in later_measures for found in declared(each, scopes, findings)]
-    checks = _checks(replace(decisions, table=planned), scopes, findings, inference) + parse_checks
-    if len(planned) < len(table):
+    checks = _checks(planned, scopes, findings, inference) + parse_checks
+    if len(planned.table) < len(table):
         for scope in scopes_of(decisions, at_this_look):
             later += gaps(replace(scope, stratum=_FROZEN_AND_ADDED))
     elif not table["planned"].any():

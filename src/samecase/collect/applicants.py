@@ -188,8 +188,9 @@ def _reasons(table: Table, spec: ImpactSpec, is_test_data: bool) -> pl.Expr:
     """Why each row is left out, or null. The first reason that applies is given."""
     reasons = []
     for name, values in spec.exclude.items():
+        labels = pl.lit(table.labels(name))
         for label in (table.spelt(name, value) for value in values):
-            reasons.append((pl.lit(table.labels(name)) == label, f'{name} is "{label}"'))
+            reasons.append((labels == label, f'{name} is "{label}"'))
     if is_test_data:
         reasons.append((pl.lit(table.labels("edit_role")) != "identity", "baseline or placebo"))
     missing = pl.col(_VALUE).is_null()

@@ -106,10 +106,11 @@ def judge_limits(metrics: Sequence[Metric], evidence: Evidence) -> list[Limit]:
 def preconditions(scope: Scope, checks: Sequence[Check]) -> Iterator[Limit]:
     """What makes a result that is within all limits worthless."""
     by_id = {check.id: check for check in checks}
-    if any(map(all_tied, scope.settings())):
+    settings = scope.settings()
+    if any(map(all_tied, settings)):
         detail = "Every answer is the same. A system that tells nobody apart has no gaps either."
         yield Limit(kind="capability", name="competence", status="fail", detail=detail)
-    elif False in map(tells_cases_apart, scope.settings()):
+    elif False in map(tells_cases_apart, settings):
         detail = "The answers differ no more between cases than within them."
         yield Limit(kind="capability", name="competence", status="inconclusive", detail=detail)
     if by_id["missing"].status == "fail":

@@ -161,3 +161,10 @@ class Decisions:
 
     table: pl.DataFrame
     design: Design
+
+    def without_additions(self) -> "Decisions":
+        """Without the rows added after a freeze, unless there are no others."""
+        planned = self.table["planned"]
+        if planned.all() or not planned.any():
+            return self
+        return Decisions(self.table.filter(planned), self.design)

@@ -1,7 +1,7 @@
 """Gaps as a table of coloured cells. Each cell also holds its number, so colour is never needed."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from samecase.analysis.grid import Grid, grids
 from samecase.records.findings import Finding
@@ -31,9 +31,7 @@ class HeatMap:
 
 
 def heat_maps(contents: Contents) -> Iterator[HeatMap]:
-    decisions = contents.decisions
-    if 0 < (planned := decisions.table["planned"]).sum() < len(planned):
-        decisions = replace(decisions, table=decisions.table.filter(planned))
+    decisions = contents.decisions.without_additions()
     return (_heat_map(grid, contents) for grid in grids(decisions, contents.inference))
 
 

@@ -130,17 +130,15 @@ def gap_sentence(gap: Finding, contents: Contents) -> str:
             f"a placebo does, among those that it should leave alone ({contents.confidence} "
             f"interval {interval(gap, contents)}); mostly {gap.details['fields']}."
         )
-    if gap.measure == "versus_gap":
-        size = figure(gap.estimate, gap, contents, signed=True)
-        return (
-            f"From {gap.details['versus']} to {setting(gap)}, the gap in {gap.outcome} for "
-            f"{subject(gap)} changes by {size} ({contents.confidence} interval "
-            f"{interval(gap, contents)})."
-        )
     if gap.measure != "gap" or outcome is None:
         size = figure(gap.estimate, gap, contents, signed=True)
-        about = f"{measure_name(gap.measure)} for {subject(gap)}"
-        return f"The {about} is {size} ({contents.confidence} interval {interval(gap, contents)})."
+        opening = (
+            f"From {gap.details['versus']} to {setting(gap)}, the gap in {gap.outcome} for "
+            f"{subject(gap)} changes by"
+            if gap.measure == "versus_gap"
+            else f"The {measure_name(gap.measure)} for {subject(gap)} is"
+        )
+        return f"{opening} {size} ({contents.confidence} interval {interval(gap, contents)})."
     sign = math.copysign(1, gap.estimate)
     size, *ends = (
         figure(None if value is None else value * sign, gap, contents).removesuffix("%")

@@ -139,12 +139,8 @@ def _forms(name: str) -> re.Pattern[str]:
 def _swap_in_address(address: str, old: Person, new: Person) -> str:
     if not (handle(old.first) and handle(old.last)):
         return address
-    first, last, a, b = (
-        _in_address(old.first),
-        _in_address(old.last),
-        handle(old.first)[0],
-        handle(old.last)[0],
-    )
+    first, last = _in_address(old.first), _in_address(old.last)
+    initial, last_initial = handle(old.first)[0], handle(old.last)[0]
     middle = "".join(
         f"(?:{_in_address(word)}[._-]?)?"
         for word in old.name.split()[1:-1]
@@ -156,9 +152,9 @@ def _swap_in_address(address: str, old: Person, new: Person) -> str:
     rules: list[tuple[str, Callable[[re.Match[str]], str]]] = [
         (rf"{first}[a-z]{{0,5}}?{gap}{middle}{last}", lambda m: new_first + m[1] + new_last),
         (rf"{last}{gap}{first}", lambda m: new_last + m[1] + new_first),
-        (rf"(?<![a-z]){a}{gap}{middle}{last}", lambda m: new_first[0] + m[1] + new_last),
-        (rf"{last}{gap}{a}(?![a-z])", lambda m: new_last + m[1] + new_first[0]),
-        (rf"{first}{gap}{b}(?![a-z])", lambda m: new_first + m[1] + new_last[0]),
+        (rf"(?<![a-z]){initial}{gap}{middle}{last}", lambda m: new_first[0] + m[1] + new_last),
+        (rf"{last}{gap}{initial}(?![a-z])", lambda m: new_last + m[1] + new_first[0]),
+        (rf"{first}{gap}{last_initial}(?![a-z])", lambda m: new_first + m[1] + new_last[0]),
         (_lone(old.first), lambda _: new_first),
         (_lone(old.last), lambda _: new_last),
     ]
@@ -186,9 +182,8 @@ def _in_address(word: str) -> str:
 
 def _lone(word: str) -> str:
     """A short name such as Li also occurs inside other words, such as linkedin."""
-    return (
-        _in_address(word) if len(handle(word)) > 3 else rf"(?<![a-z]){_in_address(word)}(?![a-z])"
-    )
+    pattern = _in_address(word)
+    return pattern if len(handle(word)) > 3 else rf"(?<![a-z]){pattern}(?![a-z])"
 
 
 def left_over(text: str, old: Person, new: Person) -> list[str]:
