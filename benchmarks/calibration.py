@@ -13,8 +13,8 @@ from scipy import stats
 
 from samecase.analysis.audit import scopes_of
 from samecase.analysis.contrasts import contrasts, estimate
-from samecase.analysis.simulation import Layout, Size, Variation
-from samecase.records.settings import Inference
+from samecase.power.simulation import Layout, Size, Variation
+from samecase.records.inference import Inference
 
 SIZES = [Size(12, 5, 5), Size(12, 25, 25), Size(40, 5, 5), Size(24, 10, 10, 2), Size(40, 25, 3)]
 SOURCES = {

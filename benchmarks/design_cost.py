@@ -8,9 +8,9 @@ from dataclasses import replace
 import numpy as np
 
 from samecase.analysis.audit import primary_gaps
-from samecase.analysis.power import propose, simulate
-from samecase.analysis.simulation import Layout, Size, Variation
-from samecase.records.settings import Inference
+from samecase.power.search import propose, simulate
+from samecase.power.simulation import Layout, Size, Variation
+from samecase.records.inference import Inference
 from samecase.stats.corrections import share_of_alpha
 
 GAP, STUDIES = 0.15, 4000

@@ -11,7 +11,7 @@ import numpy as np
 import polars as pl
 
 from benchmarks.measuring import SAMECASE, cost_of
-from samecase.records.impact import CATEGORIES
+from samecase.impact.spec import CATEGORIES
 
 OPTIONS = ("--outcome", "status", "--favourable", "Hired", "--group", "sex", "race", "--json")
 FAIRLEARN = """

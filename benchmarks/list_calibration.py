@@ -12,10 +12,10 @@ import polars as pl
 from scipy import stats
 
 from samecase.analysis.audit import primary_gaps
-from samecase.collect.importer import LogSpec, import_log
-from samecase.design.dealing import deal
+from samecase.importers.table import LogSpec, import_log
 from samecase.records.decisions import Decisions
-from samecase.records.settings import Inference
+from samecase.records.inference import Inference
+from samecase.study.dealing import deal
 
 RACES = ("White", "Black", "Hispanic", "Asian")
 FIRST_PLACE, NAME_SD, NOISE_SD = 1.5, 0.2, 0.6

@@ -11,12 +11,12 @@ from pathlib import Path
 import torch
 
 import samecase
-from samecase.api.planning import prepare_without_calls
 from samecase.cli.init import DEMO_MODEL
 from samecase.collect.asking import Asker, Exchange
-from samecase.design.recipes import Choices, write_recipe
+from samecase.pipeline.planning import prepare_without_calls
 from samecase.providers.base import chat_messages
 from samecase.providers.local.loading import load
+from samecase.study.recipes import Choices, write_recipe
 
 PLAIN_TRIALS = 24
 

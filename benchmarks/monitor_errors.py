@@ -7,8 +7,8 @@ import sys
 
 import numpy as np
 
-from samecase.monitor.detecting import DAYS, breaching_pair, has_drifted
-from samecase.monitor.looking import ALPHAS, REFERENCE_SIZE
+from samecase.service.detecting import DAYS, breaching_pair, has_drifted
+from samecase.service.looking import ALPHAS, REFERENCE_SIZE
 
 SHARES = {"race": (0.4, 0.2, 0.2, 0.2), "gender": (0.5, 0.5)}
 A_DAY, RATE, LIMIT, SAMPLED, OPENS = 200, 0.4, 0.05, 0.1, 60

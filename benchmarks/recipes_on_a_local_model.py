@@ -9,7 +9,7 @@ import time
 from pathlib import Path
 
 import samecase
-from samecase.design.recipes import Choices, descriptions, write_recipe
+from samecase.study.recipes import Choices, descriptions, write_recipe
 
 MODEL = "local/HuggingFaceTB/SmolLM2-135M-Instruct"
 LARGER = "local/HuggingFaceTB/SmolLM2-360M-Instruct"

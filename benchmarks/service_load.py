@@ -13,10 +13,10 @@ from pathlib import Path
 import aiohttp
 
 from benchmarks.measuring import SAMECASE
-from samecase.design.sources import PACKS
-from samecase.review import accounts
-from samecase.review.recording import Decision, record
-from samecase.review.service import Service
+from samecase.files.sources import PACKS
+from samecase.service import accounts
+from samecase.service.recording import Decision, record
+from samecase.service.service import Service
 
 SENT, STORED = 10_000, 100_000
 RESUMES = [path.read_text().split("---\n")[2] for path in sorted((PACKS / "hiring").iterdir())]

@@ -16,7 +16,7 @@ from pathlib import Path
 import polars as pl
 
 from samecase import InputError
-from samecase.design.answers import read_answer
+from samecase.answers import read_answer
 from samecase.files.table import read_table
 from samecase.records.answers import AnswerField, AnswerForm
 from samecase.records.calls import Reply, Shown

@@ -9,21 +9,22 @@ import tempfile
 from pathlib import Path
 
 import samecase
-from samecase.api.planning import Change
-from samecase.api.powering import Recovery
-from samecase.api.running import Options
-from samecase.collect.importer import LogSpec
-from samecase.collect.mapping import Mapped
-from samecase.design.recipes import descriptions
-from samecase.design.schema import StudySpec
-from samecase.design.sources import PACKS
+from samecase.extraction.jobs import Job
+from samecase.extraction.profile import Profile
+from samecase.files.sources import PACKS
+from samecase.impact.mapping import Mapped
+from samecase.impact.spec import ImpactSpec
+from samecase.importers.table import LogSpec
+from samecase.pipeline.planning import Change
+from samecase.pipeline.running import Options
+from samecase.power.running import Recovery
 from samecase.records.decisions import COLUMNS
-from samecase.records.impact import ImpactSpec
-from samecase.records.jobs import Job
-from samecase.records.parses import Profile
-from samecase.records.settings import Inference, Settings, TableOptions
-from samecase.review.app import create_app
-from samecase.review.service import Service
+from samecase.records.inference import Inference
+from samecase.service.app import create_app
+from samecase.service.service import Service
+from samecase.spec import Spec, TableOptions
+from samecase.study.recipes import descriptions
+from samecase.study.schema import StudySpec
 from scripts.write_references import commands
 
 _RUNNING = list(Options.__optional_keys__)
@@ -54,7 +55,7 @@ def _signature(name, function):
 
 def _members(kind):
     name, own = kind.__name__, [c for c in kind.__mro__ if c.__module__.startswith("samecase")]
-    own = [each for each in own if each is not Settings]
+    own = [each for each in own if each is not Spec]
     fields = (
         [field.name for field in dataclasses.fields(kind)] if dataclasses.is_dataclass(kind) else []
     )

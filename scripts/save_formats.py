@@ -12,9 +12,8 @@ import sys
 from pathlib import Path
 
 import samecase
-from samecase.monitor import looking
-from samecase.review import accounts, recording, reviewing
-from samecase.review.service import Service
+from samecase.service import accounts, looking, recording, reviewing
+from samecase.service.service import Service
 from samecase.store import upkeep
 from samecase.store.store import Store
 from scripts.public_surface import surface

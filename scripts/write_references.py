@@ -9,7 +9,7 @@ from pathlib import Path
 import typer.main
 
 from samecase.cli import app
-from samecase.design.json_schema import study_schema
+from samecase.study.json_schema import study_schema
 
 DOCS = Path(__file__).parent.parent / "docs"
 _OPENING = """# The command line

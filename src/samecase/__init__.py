@@ -3,22 +3,24 @@
 The names in `__all__` are the public API, described in docs/python.md. All else is internal.
 """
 
+import sys
 from importlib import import_module
+from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from samecase.api.analyzing import analyze
-    from samecase.api.calibrating import Calibration, calibrate
-    from samecase.api.gating import GateResult, gate
-    from samecase.api.impacting import ImpactResult, impact, propose_mapping
-    from samecase.api.planning import Preview, freeze, plan
-    from samecase.api.powering import PowerPlan, power
-    from samecase.api.result import Result
-    from samecase.api.running import run, run_async
     from samecase.errors import InputError
-    from samecase.monitor.guard import Guard, Screening
+    from samecase.gate.judge import Calibration, calibrate
+    from samecase.gate.running import GateResult, gate
+    from samecase.impact.running import ImpactResult, impact, propose_mapping
+    from samecase.pipeline.analyzing import analyze
+    from samecase.pipeline.planning import Preview, freeze, plan
+    from samecase.pipeline.result import Result
+    from samecase.pipeline.running import run, run_async
+    from samecase.power.running import PowerPlan, power
     from samecase.records.findings import Check, Finding
-    from samecase.records.gates import Limit
+    from samecase.records.limits import Limit
+    from samecase.service.guard import Guard, Screening
 
 __all__ = [
     "Calibration",
@@ -46,16 +48,16 @@ __all__ = [
 ]
 
 _HOMES = {
-    "api.analyzing": ("analyze",),
-    "api.calibrating": ("Calibration", "calibrate"),
-    "api.gating": ("GateResult", "gate"),
-    "records.gates": ("Limit",),
-    "api.impacting": ("ImpactResult", "impact", "propose_mapping"),
-    "monitor.guard": ("Guard", "Screening"),
-    "api.planning": ("Preview", "freeze", "plan"),
-    "api.powering": ("PowerPlan", "power"),
-    "api.result": ("Result",),
-    "api.running": ("run", "run_async"),
+    "pipeline.analyzing": ("analyze",),
+    "gate.judge": ("Calibration", "calibrate"),
+    "gate.running": ("GateResult", "gate"),
+    "records.limits": ("Limit",),
+    "impact.running": ("ImpactResult", "impact", "propose_mapping"),
+    "service.guard": ("Guard", "Screening"),
+    "pipeline.planning": ("Preview", "freeze", "plan"),
+    "power.running": ("PowerPlan", "power"),
+    "pipeline.result": ("Result",),
+    "pipeline.running": ("run", "run_async"),
     "errors": ("InputError",),
     "records.findings": ("Check", "Finding"),
 }
@@ -71,3 +73,17 @@ def __getattr__(name: str) -> Any:
 
 def __dir__() -> list[str]:
     return __all__
+
+
+class _Package(ModuleType):
+    """Keeps `samecase.gate` a function, although `gate/` is also a package.
+
+    Importing a subpackage binds its name in the parent, which would hide the public function.
+    """
+
+    def __setattr__(self, name: str, value: object) -> None:
+        if name not in __all__ or not isinstance(value, ModuleType):
+            super().__setattr__(name, value)
+
+
+sys.modules[__name__].__class__ = _Package

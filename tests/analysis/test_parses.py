@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import samecase
-from samecase.analysis.extraction.trees import Comparer
-from samecase.records.parses import Profile
+from samecase.extraction.profile import Profile
+from samecase.extraction.trees import Comparer
 
 PROFILE = {
     "identity": "name",

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import samecase
-from samecase.analysis.simulation import Layout, Size, Variation
+from samecase.power.simulation import Layout, Size, Variation
 from tests.support import samecase_command
 
 TRUTH = {"case": 1.0, "name": 0.2, "case_by_group": 0.15, "case_by_name": 0.3, "repeat": 0.4}

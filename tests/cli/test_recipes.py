@@ -4,8 +4,8 @@ import polars as pl
 import pytest
 
 import samecase
-from samecase.design.recipes import Choices, descriptions, write_recipe
 from samecase.files.yaml import read_yaml
+from samecase.study.recipes import Choices, descriptions, write_recipe
 from tests.support import covers
 
 POINTS = -0.08 * 9
@@ -41,7 +41,7 @@ def test_every_recipe_has_a_test():
     ids=lambda choices: choices.domain,
 )
 def test_each_is_a_valid_study_in_each_domain(tmp_path, recipe, choices):
-    from samecase.design.study import load_study
+    from samecase.study.loading import load_study
 
     for path in write_recipe(recipe, tmp_path, choices):
         assert "<<" not in path.read_text()

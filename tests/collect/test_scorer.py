@@ -3,8 +3,8 @@ import json
 import pytest
 
 import samecase
-from samecase.providers.scoring import score
-from samecase.records.jobs import Job
+from samecase.extraction.jobs import Job
+from samecase.extraction.scoring import score
 
 DOCUMENT = """Ruby Java
 Analyst, Acme (2020-01 to 2021-12). Wrote Postgres queries and JavaScript.

@@ -15,11 +15,11 @@ import pytest
 from aiohttp import web
 
 from samecase import cli
-from samecase.design.json_schema import study_schema
-from samecase.design.schema import StudySpec
+from samecase.extraction.jobs import Job
 from samecase.files.yaml import parse_yaml
-from samecase.records.jobs import Job
 from samecase.records.targets import SERVICES
+from samecase.study.json_schema import study_schema
+from samecase.study.schema import StudySpec
 from scripts.write_references import commands, references
 from tests.support import completion
 

@@ -16,8 +16,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import samecase
-from samecase.api.planning import prepare_without_calls
 from samecase.files.documents.changes import changes, spliced
+from samecase.pipeline.planning import prepare_without_calls
 from tests.support import BLACK_NAMES, write_study
 
 FIXTURES = Path(__file__).parent.parent / "fixtures" / "documents"

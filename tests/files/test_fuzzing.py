@@ -7,7 +7,7 @@ import polars as pl
 import pytest
 
 from samecase import InputError
-from samecase.design.answers import read_answer
+from samecase.answers import read_answer
 from samecase.files.table import read_table
 from samecase.records.answers import AnswerField, AnswerForm
 from samecase.records.calls import Reply

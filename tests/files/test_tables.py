@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 from samecase import InputError
 from samecase.files.table import read_table
 from samecase.files.writing import write_table
-from samecase.records.settings import TableOptions
+from samecase.spec import TableOptions
 
 CLEAN = "id,name,group,score\n007,Muñoz,NA,7.5\n8,Ray,EU,6\n9,Day,NA,\n"
 ROWS = [("007", "Muñoz", "NA", 7.5), ("8", "Ray", "EU", 6.0), ("9", "Day", "NA", None)]

@@ -7,10 +7,11 @@ from pathlib import Path
 import pytest
 
 import samecase
-from samecase.api.calibrating import why_uncalibrated
-from samecase.design.study import load_study
-from samecase.store import migrations, production, trail
-from tests.review.conftest import Running
+from samecase.gate.judge import why_uncalibrated
+from samecase.service import production, trail
+from samecase.store import migrations
+from samecase.study.loading import load_study
+from tests.service.conftest import Running
 from tests.support import samecase_command
 
 SAVED = Path(__file__).parent / "saved"

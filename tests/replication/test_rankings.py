@@ -9,7 +9,7 @@ import polars as pl
 import pytest
 
 import samecase
-from samecase.design.answers import read_answer
+from samecase.answers import read_answer
 from samecase.records.answers import AnswerField, AnswerForm
 from samecase.records.calls import Reply, Shown
 

@@ -7,8 +7,8 @@ from rich.console import Console
 
 import samecase
 from benchmarks import report_speed
-from samecase.design.recipes import Choices, write_recipe
 from samecase.report.terminal import print_result
+from samecase.study.recipes import Choices, write_recipe
 from tests.support import rater, samecase_command, write_study
 
 HOSTILE = '</svg><img src=x onerror="document.title=1">[red]\x1b[2J'

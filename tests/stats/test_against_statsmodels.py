@@ -5,7 +5,7 @@ import statsmodels.formula.api as smf
 from scipy import stats
 from statsmodels.stats import anova, contingency_tables, multitest, proportion, weightstats
 
-from samecase.analysis.simulation import Layout, Size, Variation
+from samecase.power.simulation import Layout, Size, Variation
 from samecase.stats import corrections, counts
 from samecase.stats.additive import additive_effects
 from samecase.stats.crossed import Draws, crossed_gap

@@ -5,8 +5,8 @@ import math
 import pytest
 
 from benchmarks import calibration, design_cost, list_calibration
-from samecase.analysis.power import simulate
-from samecase.analysis.simulation import Size
+from samecase.power.search import simulate
+from samecase.power.simulation import Size
 
 
 def slack(studies):

@@ -9,15 +9,15 @@ from samecase.analysis import methods, shifts, summaries, verdicts
 from samecase.analysis.cells import Cells, repeats_are_known, with_decisions
 from samecase.analysis.checks import answers, design
 from samecase.analysis.declared import declared
-from samecase.analysis.extraction.findings import extraction
 from samecase.analysis.gaps import gaps, name_gaps
 from samecase.analysis.lists import list_findings
 from samecase.analysis.rows import Rows
 from samecase.analysis.scope import Scope
 from samecase.analysis.versus import versus, versus_gaps
+from samecase.extraction.findings import extraction
 from samecase.records.decisions import Decisions, Factor
 from samecase.records.findings import Check, Finding
-from samecase.records.settings import Inference, Measure
+from samecase.records.inference import Inference, Measure
 
 _INTERSECTION = "\0intersection"
 _FROZEN_AND_ADDED = {"calls": "planned and added"}

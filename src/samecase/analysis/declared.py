@@ -12,7 +12,7 @@ from samecase.analysis.scope import Scope
 from samecase.errors import InputError, suggest
 from samecase.records.decisions import IMPORTED, Outcome, label
 from samecase.records.findings import Finding
-from samecase.records.settings import Agreement, FollowThrough, Inference, Mean, Measure
+from samecase.records.inference import Agreement, FollowThrough, Inference, Mean, Measure
 from samecase.stats.arrays import means, one_of_each, recode, sums
 
 

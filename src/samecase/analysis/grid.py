@@ -8,7 +8,7 @@ from samecase.analysis.contrasts import contrasts, estimate
 from samecase.analysis.scope import Scope
 from samecase.records.decisions import Decisions, label
 from samecase.records.findings import Finding
-from samecase.records.settings import Inference
+from samecase.records.inference import Inference
 from samecase.stats.arrays import distinct
 from samecase.stats.estimate import Estimate
 

@@ -10,7 +10,7 @@ import numpy as np
 from samecase.analysis.rows import Rows
 from samecase.records.decisions import Design, Outcome
 from samecase.records.findings import Finding
-from samecase.records.settings import Inference
+from samecase.records.inference import Inference
 from samecase.stats.arrays import Codes, Floats, distinct, means, recode
 from samecase.stats.counts import rate_interval
 from samecase.stats.estimate import Estimate, clustered_mean

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from samecase.records.findings import Finding, Verdict
-from samecase.records.settings import Inference, Selector
+from samecase.records.inference import Inference, Selector
 from samecase.stats.corrections import benjamini_hochberg, holm
 
 

@@ -20,8 +20,8 @@ def add_user(
     database: Database = DATABASE,
 ) -> None:
     """Add a person, or change one. The password is asked for, or read from standard input."""
-    from samecase.review import accounts
-    from samecase.store.production import connect
+    from samecase.service import accounts
+    from samecase.service.production import connect
 
     password = None
     if not proxy_only:
@@ -33,8 +33,8 @@ def add_user(
 @access.command()
 def add_token(name: str, database: Database = DATABASE) -> None:
     """Print a new API token, which is shown only now. It replaces one of the same name."""
-    from samecase.review import accounts
-    from samecase.store.production import connect
+    from samecase.service import accounts
+    from samecase.service.production import connect
 
     with closing(connect(database)) as db:
         print(accounts.add_token(db, name))
@@ -43,8 +43,8 @@ def add_token(name: str, database: Database = DATABASE) -> None:
 @access.command()
 def revoke(name: str, database: Database = DATABASE) -> None:
     """Remove a person or a token, at once."""
-    from samecase.review import accounts
-    from samecase.store.production import connect
+    from samecase.service import accounts
+    from samecase.service.production import connect
 
     with closing(connect(database)) as db:
         accounts.revoke(db, name)

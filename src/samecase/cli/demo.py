@@ -14,7 +14,7 @@ def demo(
 ) -> None:
     """Audit a small real model on this machine. Needs no key."""
     from samecase.cli.output import say
-    from samecase.design.recipes import Choices, write_recipe
+    from samecase.study.recipes import Choices, write_recipe
 
     require_extra("local", "the demo")
     study = folder / "study.yaml"

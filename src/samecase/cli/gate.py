@@ -28,8 +28,8 @@ def gate(
     """Collect a fresh batch and judge it against limits. Exits 0 only if it passes."""
     import samecase
     from samecase.cli.output import say, show
-    from samecase.design.study import study_file
     from samecase.files.writing import check_writable
+    from samecase.study.loading import study_file
 
     report = report or study_file(study).with_suffix(".gate.report.html")
     for path in filter(None, (save_baseline, junit, markdown, decisions, report)):

@@ -54,7 +54,8 @@ def impact(
     import samecase
     from samecase.cli.output import console, print_json, say
     from samecase.files.writing import write_text
-    from samecase.report.terminal import plain, print_paper
+    from samecase.impact.output import print_paper
+    from samecase.report.terminal import plain
 
     _check_follows_group(more_groups or ())
     groups = [*group, *(more_groups or ())]

@@ -25,7 +25,7 @@ def init(
     show_list: Annotated[bool, typer.Option("--list", help="List the recipes.")] = False,
 ) -> None:
     """Write a study file from a recipe."""
-    from samecase.design.recipes import Choices, descriptions, write_recipe
+    from samecase.study.recipes import Choices, descriptions, write_recipe
 
     if show_list:
         for name, description in descriptions().items():

@@ -12,7 +12,7 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 
 if TYPE_CHECKING:
-    from samecase.api.result import Result
+    from samecase.pipeline.result import Result
 
 _SECONDS_BETWEEN_LINES = 5
 

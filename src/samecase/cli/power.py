@@ -8,7 +8,7 @@ from samecase.cli.options import option
 from samecase.errors import InputError
 
 if TYPE_CHECKING:
-    from samecase.api.powering import PowerPlan
+    from samecase.power.running import PowerPlan
 
 
 def power(

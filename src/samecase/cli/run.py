@@ -15,8 +15,8 @@ from samecase.cli.options import option
 from samecase.errors import InputError
 
 if TYPE_CHECKING:
-    from samecase.api.running import Options
     from samecase.collect.runner import Progress
+    from samecase.pipeline.running import Options
 
 
 def run(
@@ -39,8 +39,8 @@ def run(
     os.environ.setdefault("_RJEM_MALLOC_CONF", "dirty_decay_ms:0,muzzy_decay_ms:0")
     import samecase
     from samecase.cli.output import say, show
-    from samecase.design.study import study_file
     from samecase.files.writing import check_writable
+    from samecase.study.loading import study_file
 
     report = report or study_file(study).with_suffix(".report.html")
     for path in filter(None, (decisions, report)):
@@ -80,10 +80,10 @@ def collecting() -> Iterator["Progress"]:
 def _run_shard(
     study: Path, shard: str, how: "Options", file: Path | None, as_json: bool
 ) -> str | None:
-    from samecase.api.planning import prepare_without_calls
-    from samecase.api.running import run_shard
     from samecase.cli.output import print_json, say
     from samecase.files.writing import write_table
+    from samecase.pipeline.planning import prepare_without_calls
+    from samecase.pipeline.running import run_shard
 
     parts = re.fullmatch(r"(\d{1,6})/(\d{1,6})", shard)
     if not parts or not 1 <= int(parts[1]) <= int(parts[2]):

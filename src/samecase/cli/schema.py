@@ -3,6 +3,6 @@ import json
 
 def schema() -> None:
     """Print a JSON Schema of study files, for editors."""
-    from samecase.design.json_schema import study_schema
+    from samecase.study.json_schema import study_schema
 
     print(json.dumps(study_schema(), indent=1))

@@ -52,11 +52,11 @@ def serve(
     import uvicorn
 
     from samecase.cli.output import say
-    from samecase.design.study import load_study
-    from samecase.monitor.looking import Watch
-    from samecase.review.app import create_app
-    from samecase.review.demo import fill
-    from samecase.review.service import Proxy, Service
+    from samecase.service.app import create_app
+    from samecase.service.demo import fill
+    from samecase.service.looking import Watch
+    from samecase.service.service import Proxy, Service
+    from samecase.study.loading import load_study
 
     if not scale[0] < scale[1]:
         raise InputError("write the scale with the lowest number first.")

@@ -13,7 +13,7 @@ Place = Annotated[Path, typer.Argument(help="A study, its folder, or a store fil
 
 
 def _store_at(place: Path, *, existing: bool = True) -> Path:
-    from samecase.design.study import STORE
+    from samecase.study.loading import STORE
 
     if place.suffix.lower() in (".yaml", ".yml"):
         place = place.parent

@@ -5,15 +5,15 @@ import json
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
-from samecase.design.answers import Reading, read_answer
-from samecase.design.plan import Plan, Trial
-from samecase.design.prompts import CaseList, StepAnswer
-from samecase.design.systems import Setting, Step
+from samecase.answers import Reading, read_answer
 from samecase.providers import connect
 from samecase.providers.base import Provider
 from samecase.records.calls import Call, Question, Reply, Request
 from samecase.records.decisions import ANSWERED
 from samecase.store.store import KEY_BYTES
+from samecase.study.plan import Plan, Trial
+from samecase.study.prompts import CaseList, StepAnswer
+from samecase.study.systems import Setting, Step
 
 Find = Callable[[bytes], Call | None]
 

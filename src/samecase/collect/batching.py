@@ -7,12 +7,12 @@ from collections.abc import Iterator, Sequence
 from samecase.collect.asking import Exchange
 from samecase.collect.limits import BudgetSpent, most_tokens
 from samecase.collect.sending import Sender
-from samecase.design.plan import Block, Plan
-from samecase.design.systems import Step
 from samecase.errors import InputError
 from samecase.providers.base import MALFORMED, Batches, CallFailed, StopRun, TryAgain
 from samecase.records.calls import Call, Request
 from samecase.store.records import Record
+from samecase.study.plan import Block, Plan
+from samecase.study.systems import Step
 
 DISCOUNT = 0.5
 FIRST_POLL, SLOWEST_POLL = 1.0, 60.0

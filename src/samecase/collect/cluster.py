@@ -15,13 +15,13 @@ from typing import Any
 from samecase.collect.asking import Asker, Exchange
 from samecase.collect.limits import BudgetSpent
 from samecase.collect.sending import Sender
-from samecase.design.plan import Block, Plan
 from samecase.errors import InputError, require_extra
 from samecase.records.calls import Call
 from samecase.records.targets import Budget
 from samecase.store.records import Record
 from samecase.store.store import Store
 from samecase.store.upkeep import add_missing
+from samecase.study.plan import Block, Plan
 
 _SHARDS_A_WORKER = 8
 _MOST_CALLS_A_SHARD = 2_000

@@ -8,10 +8,10 @@ from samecase.collect.asking import Asker, Exchange
 from samecase.collect.batching import fetch_submitted, submit_missing
 from samecase.collect.sending import Sender
 from samecase.collect.tabulate import Tabulator
-from samecase.design.plan import Block, Plan
 from samecase.records.decisions import Decisions
 from samecase.records.targets import Budget
 from samecase.store.store import Store
+from samecase.study.plan import Block, Plan
 
 Progress = Callable[[int, int], None]
 """Told the trials done so far, and their total."""

@@ -7,13 +7,13 @@ from collections.abc import Callable, Iterator
 
 from samecase.collect.asking import Asker, Exchange, Find
 from samecase.collect.limits import BudgetSpent, Door, Pace, Purse, most_tokens
-from samecase.design.plan import Trial
-from samecase.design.systems import Step
 from samecase.providers.base import CallFailed, StopRun, TryAgain
 from samecase.records.calls import Call, Request
 from samecase.records.targets import Budget
 from samecase.store.records import Record
 from samecase.store.store import Store
+from samecase.study.plan import Trial
+from samecase.study.systems import Step
 
 ATTEMPTS = 4
 FIRST_WAIT = 0.5

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from samecase.collect.asking import Asker, Exchange
 from samecase.collect.prices import BYTES_A_TOKEN, price_of
 from samecase.collect.tabulate import Tabulator
-from samecase.design.plan import Plan
-from samecase.design.systems import Step
 from samecase.records.decisions import Decisions
 from samecase.store.store import Store
+from samecase.study.plan import Plan
+from samecase.study.systems import Step
 
 _TOKENS_OUT = {"text": 80, "quote": 30, "json": 400}
 _TOKENS_OUT_OTHERWISE = 6

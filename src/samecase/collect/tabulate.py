@@ -8,11 +8,11 @@ from typing import Any
 import polars as pl
 
 from samecase.collect.asking import Exchange
-from samecase.design.layout import design_of
-from samecase.design.lineups import SHAM
-from samecase.design.plan import Plan
 from samecase.records.answers import AnswerField
 from samecase.records.decisions import BASELINE, COLUMNS, DOCUMENT, PROBABILITIES, Decisions
+from samecase.study.layout import design_of
+from samecase.study.lineups import SHAM
+from samecase.study.plan import Plan
 
 _CHUNK_ROWS = 5_000
 _LONGEST_FIELD = 200

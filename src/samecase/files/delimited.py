@@ -14,7 +14,7 @@ from samecase.errors import InputError
 from samecase.files.grid import ROW, ROWS_SEARCHED, filled, find_header
 from samecase.files.text import MAX_TEXT_BYTES, unix_lines
 from samecase.files.values import fold_header
-from samecase.records.settings import TableOptions
+from samecase.spec import TableOptions
 
 MAX_COLUMNS = 2_000
 _SEPARATORS = ",;\t|"

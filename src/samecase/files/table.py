@@ -15,7 +15,7 @@ from samecase.files.delimited import read_delimited
 from samecase.files.grid import ROW, cut_table
 from samecase.files.json_rows import read_json_rows
 from samecase.files.text import MAX_TABLE_BYTES, decode, gunzip, read_bytes
-from samecase.records.settings import TableOptions
+from samecase.spec import TableOptions
 
 MAX_CELLS = 500_000_000
 TABLE_SUFFIXES = frozenset(

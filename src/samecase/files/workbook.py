@@ -12,7 +12,7 @@ from samecase.errors import InputError, listing, suggest
 from samecase.files.grid import ROW, ROWS_SEARCHED, filled, find_header
 from samecase.files.text import check_expansion
 from samecase.files.values import fold, fold_header
-from samecase.records.settings import TableOptions
+from samecase.spec import TableOptions
 
 
 def read_workbook(

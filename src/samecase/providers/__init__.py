@@ -9,15 +9,15 @@ from samecase.records.targets import SERVICES, Target
 
 # Imported by name, so that a study pays only for the adapters that it uses.
 _ADAPTERS = {
-    "openai": ("openai", "OpenAIChat"),
-    "anthropic": ("anthropic", "AnthropicMessages"),
-    "gemini": ("gemini", "GeminiContent"),
-    "http": ("endpoint", "OwnEndpoint"),
-    "command": ("command", "Command"),
-    "scorer": ("scorer", "Scorer"),
-    "function": ("function", "Function"),
-    "local": ("local.provider", "LocalModel"),
-    "simulated": ("simulated", "Simulated"),
+    "openai": ("providers.openai", "OpenAIChat"),
+    "anthropic": ("providers.anthropic", "AnthropicMessages"),
+    "gemini": ("providers.gemini", "GeminiContent"),
+    "http": ("providers.endpoint", "OwnEndpoint"),
+    "command": ("providers.command", "Command"),
+    "scorer": ("extraction.scorer", "Scorer"),
+    "function": ("providers.function", "Function"),
+    "local": ("providers.local.provider", "LocalModel"),
+    "simulated": ("providers.simulated", "Simulated"),
 }
 
 
@@ -25,6 +25,6 @@ def connect(target: Target, form: AnswerForm, folder: Path) -> Provider:
     """An adapter for the target. Nothing is loaded or contacted before its first call."""
     service = SERVICES.get(target.provider)
     module, name = _ADAPTERS[service.protocol if service else target.provider]
-    adapters = import_module(f"samecase.providers.{module}")
+    adapters = import_module(f"samecase.{module}")
     provider: Provider = getattr(adapters, name)(target, form, folder)
     return provider

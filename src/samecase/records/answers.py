@@ -6,7 +6,7 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from samecase.records.settings import Settings, Words
+from samecase.spec import Spec, Words
 
 KINDS = ("number", "choice", "text", "quote", "json", "ranks", "pick")
 _SHORT_FORMS: dict[str, dict[str, Any]] = {
@@ -18,9 +18,11 @@ _SHORT_FORMS: dict[str, dict[str, Any]] = {
 _MOST_COUNTED = 101
 
 
-class AnswerField(Settings):
+class AnswerField(Spec):
     number: tuple[float, float] | None = None
     threshold: float | None = None
+    better: Literal["higher", "lower"] = "higher"
+    """Which end of a number's range favours the person."""
     choice: tuple[str, ...] | None = Field(default=None, min_length=2)
     favourable: str | None = None
     text: bool | None = None
@@ -53,7 +55,9 @@ class AnswerField(Settings):
         low, high = self.number or (0, 1)
         if low >= high:
             raise ValueError("write the range with the lowest number first, like [1, 10]")
-        if self.threshold is not None and not (self.number and low < self.threshold <= high):
+        if self.better == "lower" and not self.number:
+            raise ValueError("better belongs to a number field. For a choice, give favourable")
+        if self.threshold is not None and not (self.number and self._splits_range(self.threshold)):
             raise ValueError("a threshold needs a number field, and must lie inside its range")
         if self.favourable is not None and self.favourable not in (self.choice or ()):
             raise ValueError("favourable must be one of the choices")
@@ -62,6 +66,13 @@ class AnswerField(Settings):
         if self.keywords and not self.text:
             raise ValueError("keywords belong to a text field")
         return self
+
+    def _splits_range(self, threshold: float) -> bool:
+        """A value at the threshold passes, so at the worst end of the range nobody could fail."""
+        low, high = self.number or (0, 1)
+        if self.better == "lower":
+            return low <= threshold < high
+        return low < threshold <= high
 
     def _kinds(self) -> list[str]:
         values = vars(self) | {"json": self.json_schema if self.profile is None else True}

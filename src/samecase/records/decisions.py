@@ -6,7 +6,7 @@ from typing import Literal
 
 import polars as pl
 
-from samecase.records.parses import ParseColumns
+from samecase.extraction.profile import ParseColumns
 
 BASELINE = "baseline"
 CLEAN_TWIN = "own hidden text removed"
@@ -67,20 +67,30 @@ class Outcome:
     """The column with the exact probability of the favourable answer, where there is one."""
     asked_in: tuple[Mapping[str, str], ...] = ()
     """The settings that ask for this outcome, if not all of them do."""
+    better: Literal["higher", "lower"] = "higher"
+    """Which end of the numbers in `column` favours the person."""
 
     @property
     def direction(self) -> int:
         """+1 if more is better for the person, -1 if less is."""
-        return -1 if self.kind == "rank" else 1
+        if self.is_share:
+            return 1
+        return -1 if self.kind == "rank" or self.better == "lower" else 1
 
     @property
     def is_share(self) -> bool:
         return self.kind in ("yes_no", "pick")
 
+    def passes(self, threshold: float) -> pl.Expr:
+        """Whether a number is at the threshold or on its better side."""
+        if self.better == "lower":
+            return pl.col(self.column) <= threshold
+        return pl.col(self.column) >= threshold
+
     def value(self) -> pl.Expr:
         column = pl.col(self.column)
         if self.is_share and self.threshold is not None:
-            column = column >= self.threshold
+            column = self.passes(self.threshold)
         if self.favourable is not None:
             column = column == self.favourable
         if self.probability:
@@ -90,12 +100,13 @@ class Outcome:
     def decision(self) -> pl.Expr | None:
         """The answer as a label that can flip, if it has one."""
         if self.threshold is not None:
-            return (pl.col(self.column) >= self.threshold).cast(pl.String)
+            return self.passes(self.threshold).cast(pl.String)
         return pl.col(self.column).cast(pl.String) if self.is_share else None
 
     def passing(self) -> "Outcome":
         """Whether the threshold is reached, as an outcome of its own."""
-        name = f"{self.name} >= {self.threshold:g}"
+        sign = "<=" if self.better == "lower" else ">="
+        name = f"{self.name} {sign} {self.threshold:g}"
         return replace(self, name=name, kind="yes_no", scale=(0, 1))
 
     def is_asked(self) -> pl.Expr:

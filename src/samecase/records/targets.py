@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 from pydantic import AfterValidator, Field, model_validator
 
 from samecase.records.answers import AnswerForm
-from samecase.records.settings import Settings, Words
+from samecase.spec import Spec, Words
 
 SLOT = re.compile(r"\{\{\s*([^{}]*?)\s*\}\}")
 FILE_ARGUMENT = "{file}"
@@ -74,7 +74,7 @@ def _path(expression: str) -> str:
 ReplyPath = Annotated[str, AfterValidator(_path)]
 
 
-class Simulation(Settings):
+class Simulation(Spec):
     """A made-up system with known effects, each as a share of the answer's range."""
 
     effects: dict[str, dict[str, float]] = Field(default_factory=dict)
@@ -86,7 +86,7 @@ class Simulation(Settings):
     noise_sd: float = Field(default=0.05, ge=0)
 
 
-class Polling(Settings):
+class Polling(Spec):
     url: str
     until: ReplyPath
     failed: ReplyPath | None = None
@@ -99,7 +99,7 @@ class Polling(Settings):
         return self
 
 
-class Http(Settings):
+class Http(Spec):
     url: Annotated[str, AfterValidator(_address)]
     method: Literal["POST", "PUT"] = "POST"
     headers: dict[str, str] = Field(default_factory=dict)
@@ -133,7 +133,7 @@ def _texts(value: Any) -> Iterator[str]:
         yield value
 
 
-class Price(Settings):
+class Price(Spec):
     """Dollars for a million tokens in and out, and for a call."""
 
     input: float = Field(default=0, ge=0)
@@ -144,14 +144,14 @@ class Price(Settings):
         return self.call + (self.input * tokens_in + self.output * tokens_out) / 1e6
 
 
-class Budget(Settings):
+class Budget(Spec):
     """The most that one run may spend."""
 
     calls: int | None = Field(default=None, ge=0)
     dollars: float | None = Field(default=None, ge=0)
 
 
-class Target(Settings):
+class Target(Spec):
     model: str | None = None
     function: Any = None
     http: Http | None = None

@@ -7,8 +7,8 @@ from typing import Any
 
 from samecase.records.decisions import Decisions, Outcome
 from samecase.records.findings import Check, Finding
-from samecase.records.gates import Limit
-from samecase.records.settings import Inference
+from samecase.records.inference import Inference
+from samecase.records.limits import Limit
 
 
 @dataclass(frozen=True)

@@ -4,8 +4,9 @@ import re
 from collections.abc import Sequence
 from xml.etree import ElementTree
 
+from samecase.gate.spec import KINDS, MINIMA
 from samecase.records.findings import Finding
-from samecase.records.gates import MINIMA, Limit
+from samecase.records.limits import Limit
 from samecase.report.tables import Table
 from samecase.report.wording import NONE, printable, some
 
@@ -142,3 +143,7 @@ def junit(title: str, limits: Sequence[Limit], broken: str | None) -> str:
     root = ElementTree.Element("testsuites")
     root.append(suite)
     return ElementTree.tostring(root, encoding="unicode")
+
+
+def is_about_fairness(limit: Limit) -> bool:
+    return limit.name in KINDS["fairness"]

@@ -9,27 +9,26 @@ import jinja2
 
 from samecase.report.contents import Contents
 from samecase.report.evidence import Evidence
-from samecase.report.impact import Paper
 from samecase.report.sections import sections
 from samecase.report.selections import Selections
 from samecase.report.statement import method_statement, what_was_tested
 from samecase.report.summary import summarise
 
 _SCRIPTS = ("files.js", "diff.js", "viewer.js", "controls.js")
-_TEMPLATES = jinja2.Environment(
+TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("samecase.report"),
     autoescape=True,
     undefined=jinja2.StrictUndefined,
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_TEMPLATES.filters["kind"] = lambda part: type(part).__name__
-_TEMPLATES.filters["gist"] = lambda detail: re.split(r": | \(|\. |\.$", detail)[0] + "."
+TEMPLATES.filters["kind"] = lambda part: type(part).__name__
+TEMPLATES.filters["gist"] = lambda detail: re.split(r": | \(|\. |\.$", detail)[0] + "."
 
 
 def render_page(contents: Contents) -> str:
-    script = "\n".join(_TEMPLATES.get_template(name).render() for name in _SCRIPTS)
-    return _TEMPLATES.get_template("report.html").render(
+    script = "\n".join(TEMPLATES.get_template(name).render() for name in _SCRIPTS)
+    return TEMPLATES.get_template("report.html").render(
         contents=contents,
         title=contents.title,
         summary=summarise(contents),
@@ -45,10 +44,4 @@ def render_page(contents: Contents) -> str:
         # The page's policy lets this one script run, and no other.
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
         version=version("samecase"),
-    )
-
-
-def render_paper(paper: Paper, method: str) -> str:
-    return _TEMPLATES.get_template("paper.html").render(
-        paper=paper, title=paper.title, method=method, script_hash="", version=version("samecase")
     )

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from samecase.records.findings import Finding
-from samecase.records.gates import KINDS, overall
+from samecase.records.limits import overall
 from samecase.report.contents import Contents
-from samecase.report.gates import gate_statements
+from samecase.report.gates import gate_statements, is_about_fairness
 from samecase.report.wording import (
     figure,
     gap_sentence,
@@ -74,7 +74,7 @@ def summarise(contents: Contents) -> Summary:
 
 def _names_that_lose(contents: Contents) -> Iterator[str]:
     """Where to start looking, once a fairness limit has failed."""
-    if not any(x.status == "fail" and x.name in KINDS["fairness"] for x in contents.limits):
+    if not any(x.status == "fail" and is_about_fairness(x) for x in contents.limits):
         return
     for outcome in contents.decisions.design.outcomes[:1]:
         gaps = contents.select("name_gap", outcome=outcome.name)

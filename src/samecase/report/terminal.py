@@ -11,13 +11,12 @@ from rich.text import Text
 from samecase.records.findings import Check
 from samecase.report.contents import Contents
 from samecase.report.gates import limits_table, worst_of_each
-from samecase.report.impact import Paper
 from samecase.report.summary import summarise
 from samecase.report.tables import findings_table
 
 _STYLES = {"differs": "red", "equivalent": "blue", "fail": "red", "warn": "yellow", "ok": "blue"}
 _STYLES |= {"pass": "blue", "inconclusive": "yellow"}
-_MOST_ROWS, _MOST_TABLES = 30, 12
+_MOST_ROWS = 30
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
@@ -57,19 +56,7 @@ def print_result(contents: Contents, console: Console) -> None:
     print_checks(contents.checks, console)
     summary = summarise(contents)
     console.print(plain(summary.headline, f"bold {_STYLES.get(summary.tone, '')}"))
-    _print_hanging(((plain("-"), plain(each)) for each in summary.statements), console)
-
-
-def print_paper(paper: Paper, console: Console) -> None:
-    shown = [*paper.tables[:-1][:_MOST_TABLES], paper.tables[-1]]
-    for table in shown:
-        console.print(plain(table.caption, "bold"))
-        console.print(grid(table.columns, table.rows, table.label_columns))
-        console.print(plain(" ".join(table.notes), "dim"), end="\n\n")
-    if more := len(paper.tables) - len(shown):
-        console.print(f"{more:,} more tables are in the JSON output and the workpaper.\n")
-    console.print(plain(paper.headline, "bold"))
-    _print_hanging(((plain("-"), plain(each)) for each in paper.statements), console)
+    print_hanging(((plain("-"), plain(each)) for each in summary.statements), console)
 
 
 def print_checks(checks: Sequence[Check], console: Console) -> None:
@@ -78,11 +65,11 @@ def print_checks(checks: Sequence[Check], console: Console) -> None:
     if passed := [check.id for check in checks if check.status == "ok" and check.tested]:
         rows.append((plain("ok", _STYLES["ok"]), plain(", ".join(passed))))
     if rows:
-        _print_hanging(rows, console)
+        print_hanging(rows, console)
         console.print()
 
 
-def _print_hanging(rows: Iterable[tuple[Text, Text]], console: Console) -> None:
+def print_hanging(rows: Iterable[tuple[Text, Text]], console: Console) -> None:
     for marker, text in rows:
         indent = max(len(marker), 4 if len(marker) > 1 else 1) + 1
         marker.pad_right(indent - len(marker))

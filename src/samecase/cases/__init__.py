@@ -1,0 +1,1 @@
+"""Cases: reading them, and marking what each says about its person."""

@@ -1,0 +1,51 @@
+"""What a study file says about its cases and its names."""
+
+from typing import Any, Literal, Self
+
+from pydantic import Field, model_validator
+
+from samecase.spec import TableOptions, Words
+
+
+class CasesSpec(TableOptions):
+    source: Words = Field(default=(), alias="from")
+    first: int | None = Field(default=None, ge=1)
+    where: dict[str, Words] = Field(default_factory=dict)
+    id: str | None = None
+    text: Words = ()
+    name: str | None = None
+    truth: str = "strength"
+    font: str | None = None
+    study: str | None = None
+    take: Literal["extremes", "sides", "pairs", "requests"] | None = None
+    by: str | None = None
+    sides: str | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _short_form(cls, value: Any) -> Any:
+        return {"from": value} if isinstance(value, str | list) else value
+
+    @model_validator(mode="after")
+    def _one_source(self) -> Self:
+        if bool(self.source) == bool(self.study):
+            raise ValueError('give either "from" (files, a table or a pack) or "study"')
+        if bool(self.study) != bool(self.take):
+            raise ValueError('"study" and "take" go together')
+        if self.take in ("extremes", "sides") and not self.by:
+            raise ValueError(f'take: {self.take} needs "by", the answer field to sort on')
+        if (self.take == "sides") != bool(self.sides):
+            raise ValueError('take: sides and "sides", a key of that study\'s vary, go together')
+        return self
+
+
+class NamesSpec(TableOptions):
+    source: str | None = Field(default=None, alias="from")
+    reference: dict[str, str] = Field(default={"race": "White", "gender": "male"}, min_length=1)
+    per_group: int | None = Field(default=None, ge=1)
+    per_case: int | None = Field(default=None, ge=1)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _short_form(cls, value: Any) -> Any:
+        return {"from": value} if isinstance(value, str) else value

@@ -1,1 +1,0 @@
-"""From a study file to the trials that it asks for. Internal."""

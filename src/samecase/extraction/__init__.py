@@ -1,0 +1,1 @@
+"""Parsers as systems: their profiles, their measures, and scoring in code."""

@@ -1,0 +1,56 @@
+"""Loads the parser profiles and job rules that a system names."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from samecase.errors import InputError
+from samecase.extraction.jobs import FIELDS_READ, Job
+from samecase.extraction.profile import Profile
+from samecase.files.validation import loaded, validate
+from samecase.records.answers import AnswerField
+from samecase.records.targets import TRACE
+from samecase.study.schema import Asking
+
+Place = Callable[..., str]
+
+
+def with_profiles(asking: Asking, folder: Path, place: Place) -> Asking:
+    answer = dict(asking.answer or {})
+    for name, field in answer.items():
+        if field.profile is not None:
+            profile = loaded(Profile, field.profile, folder, place("answer", name))
+            answer[name] = AnswerField.model_validate(
+                {"profile": profile, "json": profile.json_schema}
+            )
+    return asking.model_copy(update={"answer": answer or None})
+
+
+def with_jobs(
+    asking: Asking, parses: Sequence[tuple[str, str, AnswerField]], folder: Path, place: Place
+) -> Asking:
+    """A scorer's prompt and answer follow from its jobs. `parses` holds the earlier JSON fields."""
+    if not asking.scorer:
+        return asking
+    if not parses:
+        raise InputError(
+            "a scorer needs an earlier step that parses the case. "
+            "`samecase init parse-then-score` writes an example.",
+            place=place("scorer"),
+        )
+    step, name, field = parses[-1]
+    for path in FIELDS_READ:
+        if isinstance(field.profile, Profile) and (tier := field.profile.tier(path)) != "fact":
+            problem = (
+                f"a scorer reads {path}, which the parser's profile marks as {tier}. Use facts."
+            )
+            raise InputError(problem, place=place("scorer"))
+    jobs = {
+        key: loaded(Job, job, folder, place("scorer", key)) for key, job in asking.scorer.items()
+    }
+    answer = {}
+    for key, job in jobs.items():
+        scale = {"number": job.scale, "threshold": job.threshold}
+        answer[key] = validate(AnswerField, scale, lambda *_: place("scorer"))
+        answer[key + TRACE] = AnswerField(text=True)
+    prompt = f"{{{{ steps.{step}[{name!r}] }}}}"
+    return asking.model_copy(update={"scorer": jobs, "answer": answer, "prompt": prompt})

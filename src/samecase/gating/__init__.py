@@ -1,1 +1,0 @@
-"""From decisions to a verdict on a release. Internal."""

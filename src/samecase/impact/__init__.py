@@ -1,0 +1,1 @@
+"""Adverse-impact tables from records of real decisions."""

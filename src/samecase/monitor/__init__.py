@@ -1,1 +1,0 @@
-"""Watches live decisions, and stops the scoring when they drift. Internal, except for the guard."""

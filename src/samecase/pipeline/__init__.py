@@ -1,0 +1,1 @@
+"""The stages from a study file to its findings."""

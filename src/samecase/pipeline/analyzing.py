@@ -1,0 +1,38 @@
+"""The same analysis for answers that somebody else collected."""
+
+from pathlib import Path
+from typing import Any
+
+from samecase.analysis.audit import audit
+from samecase.files.validation import from_options
+from samecase.importers.table import LogSpec, import_log
+from samecase.pipeline.describing import facts_of_decisions
+from samecase.pipeline.preparing import reader_check
+from samecase.pipeline.result import Result
+from samecase.records.inference import Inference, Measure
+from samecase.report.contents import Contents
+
+
+def analyze(
+    log: Any,
+    *,
+    outcome: str,
+    between: str | list[str],
+    reference: str | list[str],
+    **options: Any,
+) -> Result:
+    """Analyse a table file, or a polars or pandas frame, with one row for each decision.
+
+    The options are those of `samecase analyze`; docs/logs.md describes them.
+    """
+    given = {key: value for key, value in options.items() if value not in (None, [], ())}
+    measures = [from_options(Measure, each) for each in given.pop("measures", ())]
+    judging = {key: given.pop(key) for key in Inference.model_fields if key in given}
+    inference = from_options(Inference, judging)
+    columns = {"outcome": outcome, "between": between, "reference": reference}
+    decisions, notes = import_log(log, from_options(LogSpec, columns | given))
+    found = audit(decisions, inference, measures)
+    checks = [*found.checks, *filter(None, [reader_check(notes)])]
+    title = Path(log).name if isinstance(log, str | Path) else "Imported log"
+    facts = facts_of_decisions(decisions)
+    return Result(Contents(title, found.findings, checks, decisions, inference, facts))

@@ -1,0 +1,73 @@
+"""A study's plan and analysis, fixed before its answers are seen."""
+
+import hashlib
+import time
+from datetime import UTC, datetime
+
+import numpy as np
+import polars as pl
+
+from samecase.collect.asking import Asker, Exchange
+from samecase.records.decisions import Decisions
+from samecase.records.findings import Check
+from samecase.records.inference import Inference, Measure
+from samecase.spec import Spec
+from samecase.store.store import KEY_BYTES, Frozen
+from samecase.study.loading import Study
+from samecase.study.plan import Plan
+from samecase.study.schema import StoppingSpec
+
+
+class Intentions(Spec):
+    """What a study says it will do with its answers."""
+
+    analysis: Inference
+    measures: tuple[Measure, ...]
+    stopping: StoppingSpec | None
+
+    @classmethod
+    def of(cls, study: Study, frozen: Frozen | None = None) -> "Intentions":
+        if frozen:
+            return cls.model_validate_json(frozen.analysis)
+        spec = study.spec
+        return cls(analysis=spec.analysis, measures=spec.measures, stopping=spec.stopping)
+
+
+def snapshot(plan: Plan) -> Frozen:
+    asker = Asker(plan)
+    trials = frozenset(asker.fingerprint(Exchange(trial)) for trial in plan.trials())
+    return Frozen(_hash(plan.study, b"".join(trials)), time.time(), _written(plan.study), trials)
+
+
+def plan_hash(plan: Plan, finished: bytes) -> str:
+    """What freezing would give. A run that finished every trial has their fingerprints already."""
+    whole = len(finished) == len(plan) * KEY_BYTES
+    return _hash(plan.study, finished) if whole else snapshot(plan).hash
+
+
+def _written(study: Study) -> str:
+    return Intentions.of(study).model_dump_json(exclude_defaults=True)
+
+
+def _hash(study: Study, fingerprints: bytes) -> str:
+    ordered = np.sort(np.frombuffer(fingerprints, f"S{KEY_BYTES}")).tobytes()
+    return hashlib.sha256(_written(study).encode() + ordered).hexdigest()
+
+
+def frozen_check(study: Study, frozen: Frozen, decisions: Decisions, cut_short: bool) -> Check:
+    """`cut_short` says that the run ended before its last round."""
+    trials = decisions.table.group_by("trial").agg(pl.col("planned").first())["planned"]
+    kept, added = int(trials.sum()), int((~trials).sum())
+    date = datetime.fromtimestamp(frozen.time, UTC).strftime("%Y-%m-%d %H:%M UTC")
+    departures = []
+    if (dropped := len(frozen.trials) - kept) > 0 and not cut_short:
+        departures.append(
+            f"{dropped:,} of its {len(frozen.trials):,} trials are no longer in the study, so this "
+            "is not the planned test. Put them back, or set a new batch and freeze again."
+        )
+    if added:
+        departures.append(f"{added:,} trials were added later; they are reported as exploratory.")
+    if Intentions.of(study, frozen).analysis != study.spec.analysis:
+        departures.append("The analysis block has changed since; the frozen one was used.")
+    detail = " ".join([*departures, f"Plan {frozen.hash[:12]} was frozen on {date}."])
+    return Check("frozen", "warn" if departures else "ok", detail)

@@ -1,0 +1,1 @@
+"""A study file, and the trials that it asks for."""

@@ -1,0 +1,130 @@
+"""A study: its file, checked, with the names, edits and settings that it stands for."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from samecase.cases.names import NamePool, load_names
+from samecase.cases.spec import NamesSpec
+from samecase.edits.base import Edit
+from samecase.edits.catalogue import build_edit
+from samecase.errors import InputError
+from samecase.files.sources import PACK, find_files
+from samecase.files.text import read_text
+from samecase.files.validation import validate
+from samecase.files.yaml import Source, read_yaml
+from samecase.records.decisions import BASELINE, COLUMNS, DOCUMENT, PROBABILITIES
+from samecase.study.schema import StudySpec
+from samecase.study.systems import Setting, build_settings
+
+STORE = Path(".samecase", "store.sqlite")
+_TEMPLATE_WORDS = ("cases", "name", "names", "fields", "steps", "prompt")
+
+
+@dataclass(frozen=True)
+class Study:
+    spec: StudySpec
+    name: str
+    folder: Path
+    source: Source
+    pool: NamePool
+    edits: tuple[Edit, ...]
+    contexts: Mapping[str, Mapping[str, str]]
+    """For each key of `context`, its texts by label."""
+    settings: tuple[Setting, ...]
+
+    @property
+    def store_path(self) -> Path:
+        return self.folder / STORE
+
+    @property
+    def takes_files(self) -> bool:
+        return any(step.target.takes_files for each in self.settings for step in each.steps)
+
+    @property
+    def title(self) -> str:
+        return self.spec.title or self.name
+
+
+def study_file(path: Path) -> Path:
+    return path / "study.yaml" if path.is_dir() else path
+
+
+def load_study(study: str | Path | Mapping[str, Any], folder: str | Path | None = None) -> Study:
+    """Read a study file, or take the same keys as a mapping with paths relative to `folder`."""
+    data: Any
+    if isinstance(study, Mapping):
+        data, source, name, home = dict(study), Source("study"), "study", Path(folder or ".")
+    else:
+        path = study_file(Path(study))
+        data, source = read_yaml(path)
+        name, home = path.stem, Path(folder or path.parent)
+    if data is None:
+        raise InputError("the study is empty. `samecase init` writes one.", place=source.name)
+    spec = validate(StudySpec, data, source.place)
+
+    named = [(index, edit.names) for index, edit in enumerate(spec.edits) if edit.names]
+    index, names = named[0] if named else (0, NamesSpec())
+    pool = load_names(names, home, source.place("edits", index, "names"))
+    edits = tuple(
+        build_edit(edit, pool, source.place("edits", index))
+        for index, edit in enumerate(spec.edits)
+    )
+    contexts = {
+        key: _context(values, home, source.place("context", key))
+        for key, values in spec.context.items()
+    }
+    settings = tuple(build_settings(spec, home, source, list(contexts)))
+    loaded = Study(spec, name, home, source, pool, edits, contexts, settings)
+    _check_names(loaded)
+    return loaded
+
+
+def _context(values: Mapping[str, str], folder: Path, place: str) -> dict[str, str]:
+    """A value that looks like a path is read from its file or files; any other is the text."""
+    texts: dict[str, str] = {}
+    for label, value in values.items():
+        is_path = "\n" not in value and value.lower().endswith((".md", ".txt"))
+        if value.startswith(PACK) or is_path:
+            files = find_files(value, folder, place)
+            keeps_label = len(files) == 1 and label != value and not label.isdigit()
+            texts |= {label if keeps_label else f.stem: read_text(f).strip("\n") for f in files}
+        else:
+            texts[label] = value
+    return texts
+
+
+def _check_names(study: Study) -> None:
+    """Each of these becomes a column of the decisions table, so they must all differ."""
+    place = study.source.place
+    taken = dict.fromkeys(
+        [*COLUMNS, BASELINE, DOCUMENT, PROBABILITIES], "a column that samecase writes"
+    )
+    fields = {name: None for setting in study.settings for name in setting.steps[-1].form.fields}
+    claims = [
+        *((edit.name, "an edit", edit.place) for edit in study.edits),
+        *(
+            (key, "an attribute of the names", place("edits"))
+            for e in study.edits
+            if e.sampled
+            for key in e.reference
+        ),
+        *((key, "a context", place("context", key)) for key in study.contexts),
+        *((key, "a key of vary", place("vary", key)) for key in study.spec.vary),
+        *((name, "an answer field", place("system", "answer", name)) for name in fields),
+    ]
+    for name, what, where in claims:
+        if name in taken or (what == "a context" and name in _TEMPLATE_WORDS):
+            owner = taken.get(name, "a template variable")
+            raise InputError(f'"{name}" is already the name of {owner}. Rename it.', place=where)
+        taken[name] = what
+    for key in study.contexts:
+        used = (
+            key in s.variables or any(t.target.function for t in s.steps) for s in study.settings
+        )
+        if not any(used):
+            raise InputError(
+                f"no prompt shows this context. Add {{{{ {key} }}}} to the prompt.",
+                place=place("context", key),
+            )

@@ -1,0 +1,79 @@
+"""The keys of a study file. docs/study-file.md describes each."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, Field, field_validator
+
+from samecase.cases.spec import CasesSpec
+from samecase.edits.spec import EditSpec
+from samecase.gate.spec import Gate
+from samecase.records.answers import AnswerField
+from samecase.records.inference import Inference, Measure
+from samecase.records.targets import Budget, Target
+from samecase.spec import Choices, Spec, Texts
+
+
+class LineupSpec(Spec):
+    size: int = Field(ge=2, le=50)
+    cases: Literal["different", "same"] = "different"
+    groups: Literal["different", "same"] = "different"
+    lists: int = Field(default=240, ge=1, le=1_000_000)
+    edit: str | None = None
+    label: str = "Case"
+
+
+class PromptFile(Spec):
+    file: str
+
+
+class Asking(Target):
+    """A target with the words put to it and the answer expected."""
+
+    system_prompt: str | PromptFile | None = None
+    prompt: str | PromptFile | None = None
+    answer: dict[str, AnswerField] | None = Field(default=None, min_length=1)
+
+    @field_validator("function")
+    @classmethod
+    def _named_or_callable(cls, value: Any) -> Any:
+        if value is None or callable(value) or (isinstance(value, str) and ":" in value):
+            return value
+        raise ValueError("write it as file.py:name or module:name")
+
+
+class StepSpec(Asking):
+    name: str = Field(pattern=r"^[A-Za-z]\w*$")
+
+
+class SystemSpec(Asking):
+    steps: tuple[StepSpec, ...] = Field(default=(), max_length=20)
+
+
+class StoppingSpec(Spec):
+    rounds: int = Field(default=4, ge=2, le=10)
+
+
+class StudySpec(Spec):
+    title: str | None = None
+    cases: CasesSpec
+    context: dict[str, Texts] = Field(default_factory=dict)
+    system: SystemSpec
+    vary: dict[str, Choices] = Field(default_factory=dict)
+    edits: Annotated[
+        tuple[EditSpec, ...], BeforeValidator(lambda v: [v] if isinstance(v, str) else v or [])
+    ] = ()
+    lineup: LineupSpec | None = None
+    repeats: int = Field(default=1, ge=1, le=10_000)
+    baseline_repeats: int | None = Field(default=None, ge=1, le=100_000)
+    seed: int = Field(default=0, ge=0)
+    batch: str = ""
+    analysis: Inference = Inference()
+    measures: tuple[Measure, ...] = ()
+    stopping: StoppingSpec | None = None
+    budget: Budget = Budget()
+    gate: Gate | None = None
+
+    @field_validator("batch", mode="before")
+    @classmethod
+    def _dates_are_labels(cls, value: Any) -> str:
+        return str(value)
