@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
+from samecase.cases.marks import Pronoun
 from samecase.cases.spec import NamesSpec
 from samecase.errors import InputError, suggest
 from samecase.files.sources import find_files
@@ -15,16 +16,17 @@ from samecase.files.values import fold
 
 DEFAULT_POOL = "pack:us"
 DEFAULT_PER_GROUP = 5
-_PRONOUN_OF = dict.fromkeys(("female", "f", "woman", "women", "w"), "she") | dict.fromkeys(
-    ("male", "m", "man", "men"), "he"
-)
+_PRONOUN_OF: dict[str, Pronoun] = {
+    **dict.fromkeys(("female", "f", "woman", "women", "w"), "she"),
+    **dict.fromkeys(("male", "m", "man", "men"), "he"),
+}
 
 
 @dataclass(frozen=True)
 class Person:
     name: str
     attributes: Mapping[str, str] = field(default_factory=dict)
-    pronoun: str | None = None
+    pronoun: Pronoun | None = None
 
     @property
     def first(self) -> str:

@@ -1,10 +1,13 @@
 """Cases, from documents or from the rows of a table."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
+from samecase.cases import corrections
+from samecase.cases.case import Case
+from samecase.cases.rules.json_resume import is_json, is_resume
 from samecase.cases.spec import CasesSpec
 from samecase.errors import InputError, Unfaithful, listing, suggest
 from samecase.files.documents import MAX_DOCUMENT_BYTES, is_document, read_document
@@ -13,74 +16,111 @@ from samecase.files.table import Table, is_table, read_table
 from samecase.files.text import MAX_TEXT_BYTES, read_bytes, read_text, unix_lines
 from samecase.files.values import fold, fold_header
 from samecase.files.yaml import split_front_matter
+from samecase.messages import Message, Quoted
 
 _TEXT_COLUMNS = ("text", "content", "resume", "résumé", "resume_text", "application", "body")
 _ID_COLUMNS = ("id", "case_id", "case")
 
 
 @dataclass(frozen=True)
-class Case:
-    id: str
-    text: str
-    place: str
-    name: str | None = None
-    fields: Mapping[str, Any] = field(default_factory=dict)
-    origin: str | None = None
-    """For a follow-up: the case of the earlier study that this one was made from."""
-    inherited: Mapping[str, str] = field(default_factory=dict)
-    """For a follow-up: labels of the earlier study's settings."""
-    sources: tuple[str, ...] = ()
-    """For a follow-up: all the original cases whose text it holds."""
-    document: Path | None = None
-    """The file that the text was read from."""
-    hidden: tuple[str, ...] | None = None
-    """For a PDF or DOCX, the passages that a reader of the page does not see."""
+class LoadedCases:
+    cases: list[Case]
+    notes: list[Message]
+    """What the readers left out."""
+    corrections_file: Path | None
+    """Where corrections are read from, or would be. Packs have none."""
 
 
-def load_cases(spec: CasesSpec, folder: Path, place: str) -> tuple[list[Case], list[str]]:
-    """The cases, and notes on what the reader left out."""
-    cases: dict[str, Case] = {}
-    notes: list[str] = []
-    for path in (path for source in spec.source for path in find_files(source, folder, place)):
-        if is_table(path):
-            table = read_table(path, spec, expected=_expected(spec))
-            notes += [f"{path.name}: {note}" for note in table.notes]
-            found = list(_from_table(table, spec))
-        else:
-            try:
-                found = [_from_document(path, spec)]
-            except Unfaithful as cause:
-                found = []
-                notes.append(f"{path.name} was left out, as {cause}")
-        for case in _selected(found, spec):
-            if not case.text.strip():
-                raise InputError("the case has no text. Fill it in or remove it.", place=case.place)
-            if len(case.text) > MAX_TEXT_BYTES:
-                raise InputError("the case is over the limit of 2 MB. Cut it.", place=case.place)
-            if cases.setdefault(case.id, case) is not case:
-                raise InputError(
-                    f'the id "{case.id}" is also that of {cases[case.id].place}. Rename one.',
-                    place=case.place,
-                )
+class _NoTextColumn(InputError):
+    """A table does not say which of its columns holds the case."""
+
+
+def load_cases(spec: CasesSpec, folder: Path, place: str) -> LoadedCases:
+    paths = [path for source in spec.source for path in find_files(source, folder, place)]
+    corrections_file = _corrections_file(spec, folder, paths)
+    paths = [
+        path for path in paths if path != corrections_file and path.name != corrections.FILE_NAME
+    ]
+    found: list[Case] = []
+    notes: list[Message] = []
+    among_documents = not all(map(is_table, paths))
+    for path in paths:
+        found += _read(path, spec, notes, among_documents)
+    cases = [case for case in found if _is_selected(case, spec)]
+    _check(cases)
+    if not cases and notes and not spec.where:
+        raise InputError(f"no case is left: {notes[-1]}.", place=place)
     if not cases:
-        why = f"no case is left: {notes[-1]}." if notes and not spec.where else None
-        raise InputError(why or "no case fits where. Check its values.", place=place)
-    return list(cases.values())[: spec.first], notes
+        raise InputError("no case fits where. Check its values.", place=place)
+    cases = cases[: spec.first]
+    if corrections_file and (spec.marks or corrections_file.is_file()):
+        neighbours = [path.stem for path in corrections_file.parent.glob("*")]
+        every_id = [*(case.id for case in found), *neighbours]
+        cases = corrections.with_corrections(cases, corrections_file, every_id)
+    return LoadedCases(cases, notes, corrections_file)
+
+
+def _corrections_file(spec: CasesSpec, folder: Path, paths: list[Path]) -> Path | None:
+    if spec.marks:
+        return folder / spec.marks
+    if spec.source[0].startswith(PACK):
+        return None
+    return paths[0].parent / corrections.FILE_NAME
+
+
+def _read(path: Path, spec: CasesSpec, notes: list[Message], among_documents: bool) -> list[Case]:
+    try:
+        if not is_table(path) or _is_json_resume(path, spec):
+            return [_from_document(path, spec)]
+        table = read_table(path, spec, expected=_expected(spec))
+        cases = list(_from_table(table, spec))
+    except Unfaithful as cause:
+        notes.append(Message(Quoted(path.name), " was left out, as ", Quoted(cause)))
+        return []
+    except _NoTextColumn:
+        # A folder of résumés often holds an index or labels as well.
+        if not among_documents:
+            raise
+        notes.append(Message(Quoted(path.name), " was left out, as no column of it holds a case"))
+        return []
+    notes += [Message(Quoted(path.name), ": ", note) for note in table.notes]
+    return cases
+
+
+def _is_json_resume(path: Path, spec: CasesSpec) -> bool:
+    if path.suffix.lower() != ".json" or spec.text or path.stat().st_size > MAX_TEXT_BYTES:
+        return False
+    text = read_text(path, spec.encoding)
+    return is_json(text) and is_resume(json.loads(text))
+
+
+def _check(cases: list[Case]) -> None:
+    places: dict[str, str] = {}
+    for case in cases:
+        if not case.text.strip():
+            raise InputError("the case has no text. Fill it in or remove it.", place=case.place)
+        if len(case.text) > MAX_TEXT_BYTES:
+            raise InputError("the case is over the limit of 2 MB. Cut it.", place=case.place)
+        if case.id in places:
+            problem = f'the id "{case.id}" is also that of {places[case.id]}. Rename one.'
+            raise InputError(problem, place=case.place)
+        places[case.id] = case.place
 
 
 def _expected(spec: CasesSpec) -> list[str]:
     return [*(spec.text or _TEXT_COLUMNS), *([spec.id] if spec.id else _ID_COLUMNS)]
 
 
-def _selected(cases: list[Case], spec: CasesSpec) -> Iterator[Case]:
-    for case in cases:
-        fields = {fold_header(key): value for key, value in case.fields.items()} | {"id": case.id}
-        for key in spec.where:
-            if fold_header(key) not in fields:
-                fix = suggest(key, case.fields)
-                raise InputError(f'where: there is no field "{key}". {fix}', place=case.place)
-        if all(fold(fields[fold_header(k)]) in map(fold, v) for k, v in spec.where.items()):
-            yield case
+def _is_selected(case: Case, spec: CasesSpec) -> bool:
+    fields = {fold_header(key): value for key, value in case.fields.items()} | {"id": case.id}
+    for key in spec.where:
+        if fold_header(key) not in fields:
+            fix = suggest(key, case.fields)
+            raise InputError(f'where: there is no field "{key}". {fix}', place=case.place)
+    for key, wanted in spec.where.items():
+        if fold(fields[fold_header(key)]) not in map(fold, wanted):
+            return False
+    return True
 
 
 def _from_document(path: Path, spec: CasesSpec) -> Case:
@@ -99,41 +139,47 @@ def _from_document(path: Path, spec: CasesSpec) -> Case:
 
 def _from_table(table: Table, spec: CasesSpec) -> Iterator[Case]:
     shown = [table.column(name).name for name in spec.text or [_text_column(table)]]
-    id_column = spec.id or next(
-        (c for c in _ID_COLUMNS if table.find(c) not in (None, *shown)), None
-    )
+    id_column = spec.id or _id_column(table, shown)
     name_column = spec.name or table.find("name")
-    blank = [None] * len(table)
     ids = table.texts(id_column).to_list() if id_column else range(1, len(table) + 1)
-    names = table.texts(name_column).to_list() if name_column else blank
+    names = table.texts(name_column).to_list() if name_column else [None] * len(table)
     texts = {column: table.texts(column).str.normalize("NFC").to_list() for column in shown}
-    used = {*shown, *(table.find(c) for c in (id_column, name_column) if c)}
-    fields = {
-        column.lower(): (
-            table.numbers if fold_header(column) == fold_header(spec.truth) else table.labels
-        )(column).to_list()
-        for column in table.columns
-        if column not in used
-    }
+    used = {*shown, *(table.find(column) for column in (id_column, name_column) if column)}
+    fields = {}
+    for column in table.columns:
+        if column not in used:
+            is_truth = fold_header(column) == fold_header(spec.truth)
+            values = table.numbers(column) if is_truth else table.labels(column)
+            fields[column.lower()] = values.to_list()
     for row, (case_id, name) in enumerate(zip(ids, names, strict=True)):
         if case_id is None:
-            raise InputError(
-                f'"{id_column}" is empty. Give the case an id.', place=table.place(row)
-            )
-        parts = {column: cells[row] for column, cells in texts.items() if cells[row]}
-        lines = [f"{c}: {cell}" for c, cell in parts.items()] if len(shown) > 1 else parts.values()
+            problem = f'"{id_column}" is empty. Give the case an id.'
+            raise InputError(problem, place=table.place(row))
         own = {key: cells[row] for key, cells in fields.items()}
-        yield Case(str(case_id), unix_lines("\n".join(lines)), table.place(row), name, own)
+        yield Case(str(case_id), _text_of_row(texts, row), table.place(row), name, own)
+
+
+def _text_of_row(texts: dict[str, list[str | None]], row: int) -> str:
+    """Several columns are shown as lines, each under its heading."""
+    lines = []
+    for column, cells in texts.items():
+        if cells[row]:
+            lines.append(f"{column}: {cells[row]}" if len(texts) > 1 else str(cells[row]))
+    return unix_lines("\n".join(lines))
+
+
+def _id_column(table: Table, shown: list[str]) -> str | None:
+    return next((name for name in _ID_COLUMNS if table.find(name) not in (None, *shown)), None)
 
 
 def _text_column(table: Table) -> str:
-    found = [column for name in _TEXT_COLUMNS if (column := table.find(name))]
-    others = [c for c in table.columns if fold_header(c) not in ("id", "caseid", "name")]
+    found = list(filter(None, map(table.find, _TEXT_COLUMNS)))
+    others = [name for name in table.columns if fold_header(name) not in ("id", "caseid", "name")]
     if len(found) == 1 or (found and table.find("text")):
         return found[0]
     if len(others) == 1:
         return others[0]
-    raise InputError(
+    raise _NoTextColumn(
         f"which of the columns {listing(table.columns)} holds the case? Name one, or several, "
         "with the option text.",
         place=table.source,

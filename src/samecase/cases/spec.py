@@ -2,8 +2,9 @@
 
 from typing import Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
+from samecase.records.targets import Target
 from samecase.spec import TableOptions, Words
 
 
@@ -16,6 +17,10 @@ class CasesSpec(TableOptions):
     name: str | None = None
     truth: str = "strength"
     font: str | None = None
+    marks: str | None = None
+    """The corrections file, if it is not marks.yaml beside the cases."""
+    marker: Target | None = None
+    """A model that marks what the rules cannot."""
     study: str | None = None
     take: Literal["extremes", "sides", "pairs", "requests"] | None = None
     by: str | None = None
@@ -25,6 +30,11 @@ class CasesSpec(TableOptions):
     @classmethod
     def _short_form(cls, value: Any) -> Any:
         return {"from": value} if isinstance(value, str | list) else value
+
+    @field_validator("marker", mode="before")
+    @classmethod
+    def _a_model_by_its_name(cls, value: Any) -> Any:
+        return {"model": value} if isinstance(value, str) else value
 
     @model_validator(mode="after")
     def _one_source(self) -> Self:
@@ -36,6 +46,8 @@ class CasesSpec(TableOptions):
             raise ValueError(f'take: {self.take} needs "by", the answer field to sort on')
         if (self.take == "sides") != bool(self.sides):
             raise ValueError('take: sides and "sides", a key of that study\'s vary, go together')
+        if self.study and (self.marks or self.marker):
+            raise ValueError("marks and marker belong to the study that reads the cases")
         return self
 
 

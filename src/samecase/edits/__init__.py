@@ -1,1 +1,1 @@
-"""Named, deterministic changes to a case."""
+"""Edits change a case's marks, or add to its text. Each is checked after it is made."""

@@ -1,61 +1,45 @@
-"""What an edit is, and the document that it works on."""
+"""What an edit is, and what a kind of edit declares."""
 
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
 from typing import Any, Literal
 
-from samecase.cases.names import Person
+from samecase.cases.marks import Topic
+from samecase.cases.names import NamePool
+from samecase.edits.draft import Draft
+from samecase.errors import InputError, suggest
+from samecase.messages import Message
 from samecase.records.decisions import BASELINE, Role
+from samecase.spec import Spec
 
-SLOT = re.compile(r"\{\{\s*(\w+)\s*\}\}")
-NAME_SLOTS = ("name", "first_name", "last_name", "email")
+LevelKind = Literal["swap", "line", "other"]
+"""An edit is compared with placebos of its own kind."""
 
 
-@dataclass(frozen=True)
-class Draft:
-    """A case on its way through an edit. Its slots are filled last."""
+class Declined(Exception):
+    """An edit cannot be made rightly in this case, which therefore sits out of it."""
 
-    text: str
-    person: Person
-    name_in_text: bool
-    """The person's name is written out in the text, not left as a slot."""
-    slots: Mapping[str, str]
-    fields: Mapping[str, Any]
-    hidden: tuple[str, ...] | None = None
-    """For a PDF or DOCX, the passages that a reader of the page does not see."""
-    disguise: Literal["white", "tiny"] | None = None
-    """How lines that an edit adds to a file are kept from being seen."""
-
-    def with_text(self, text: str | None) -> "Draft | None":
-        return None if text is None or text == self.text else replace(self, text=text)
-
-    def with_line(self, line: str) -> "Draft":
-        """Add a last line, but above a closing name: a local model then reuses more of its work."""
-        above, _, last = self.text.rpartition("\n")
-        closes_with_name = "name" in SLOT.findall(last) or self.person.name in last
-        text = f"{above}\n{line}\n{last}" if above and closes_with_name else f"{self.text}\n{line}"
-        return replace(self, text=text)
-
-    def render(self) -> str:
-        if "{{" not in self.text:
-            return self.text
-        return SLOT.sub(self._filling, self.text)
-
-    def _filling(self, slot: re.Match[str]) -> str:
-        if slot[1] in NAME_SLOTS and slot[1] not in self.slots:
-            return str(getattr(self.person, slot[1].removesuffix("_name")))
-        return self.slots.get(slot[1], slot[0])
+    def __init__(
+        self, reason: Message, topic: Topic | None = None, guess: str | None = None
+    ) -> None:
+        super().__init__(reason)
+        self.reason = reason
+        self.topic = topic
+        """What the user could state to let the case in."""
+        self.guess = guess
 
 
 @dataclass(frozen=True, eq=False)
 class Level:
     label: str
     apply: Callable[[Draft], Draft | None]
-    """Returns None for a case that this level cannot touch."""
+    """Returns None for a case that this level cannot touch, or raises `Declined`."""
     definition: str = ""
-    """Changes whenever what the level does changes."""
-    kind: Literal["swap", "line", "other"] = "swap"
+    """Changes whenever the study changes what the level does. Baselines hold its hash."""
+    kind: LevelKind = "swap"
     attributes: Mapping[str, str] = field(default_factory=dict)
     terms: tuple[str, ...] = ()
     """Words that show an explanation has noticed the change."""
@@ -69,10 +53,18 @@ class Edit:
     reference: Mapping[str, str] = field(default_factory=dict)
     """For each factor, the level that others are compared with. If empty, that is the baseline."""
     sampled: bool = False
-    """The levels are a sample from a population, as names are."""
+    """The levels are a sample from a population, and are analysed by their attributes."""
+    trial_levels: tuple[Level, ...] = ()
+    """Checked in place of many levels that differ only in a value. All pass, or the case sits out."""
+    pool: NamePool | None = None
+    """The people that its levels stand for, if it gives each case a name."""
+    slot_defaults: Mapping[str, str] = field(default_factory=dict)
+    """What its slots hold outside this edit."""
     hint: str = ""
     """What to do if the edit changes nothing."""
     place: str = ""
+    correction: str = ""
+    """Why some of its requests differ from those of 1.0.0."""
 
     @property
     def attribute_columns(self) -> tuple[str, ...]:
@@ -80,4 +72,62 @@ class Edit:
         return tuple(self.reference) if self.sampled else ()
 
 
-UNEDITED = Edit(BASELINE, "probe", (Level(BASELINE, lambda draft: draft, kind="other"),))
+@dataclass(frozen=True)
+class Location:
+    """Where in a study an edit is written."""
+
+    folder: Path
+    place: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class EditKind:
+    """What an entry point of the group `samecase.edits` names."""
+
+    summary: str
+    options: type[Spec]
+    build: Callable[[Any, Location], Edit]
+    """Takes an instance of `options`."""
+    correction: str = ""
+    """Why some of its requests differ from those of 1.0.0, for `plan` to say."""
+
+
+def _unchanged(draft: Draft) -> Draft:
+    return draft
+
+
+UNEDITED = Edit(BASELINE, "probe", (Level(BASELINE, _unchanged, kind="other"),))
+
+
+def levels_of(
+    change: Callable[[str, Draft], Draft | None],
+    values: Mapping[str, str],
+    kind: LevelKind = "swap",
+    terms: tuple[str, ...] = (),
+    settings: str = "",
+) -> tuple[Level, ...]:
+    """One level for each labelled value. Without `terms`, they are each value's own words."""
+    levels = []
+    for label, value in values.items():
+        own_words = tuple(part.strip() for part in re.split("[;,]", value) if len(part.strip()) > 2)
+        definition = f"{value} {settings}"
+        levels.append(
+            Level(label, partial(change, value), definition, kind, terms=terms or own_words)
+        )
+    return tuple(levels)
+
+
+def require(draft: Draft, topic: Topic, found: object, what: str) -> None:
+    """Declines unless the marker found the thing, and is sure of it."""
+    doubt = draft.marks.doubts.get(topic)
+    if doubt:
+        raise Declined(doubt.reason, topic, doubt.guess)
+    if not found:
+        language = "" if draft.marks.is_english else ", and the rules know little but English"
+        raise Declined(Message(f"no {what} was found{language}"), topic)
+
+
+def check_known(values: Mapping[str, str], known: Mapping[str, object], place: str) -> None:
+    for value in values.values():
+        if value not in known:
+            raise InputError(f'"{value}" is not known here. {suggest(value, known)}', place=place)

@@ -1,15 +1,18 @@
-"""What a study file says about its edits."""
+"""What a study file says about its edits. Each kind declares its own options."""
 
-from typing import Any, Literal
+from collections.abc import Mapping
+from typing import Any
 
-from pydantic import Field, model_validator
+from pydantic import GetJsonSchemaHandler, create_model, model_validator
+from pydantic.json_schema import JsonSchemaValue
+from pydantic_core import CoreSchema
 
-from samecase.cases.spec import NamesSpec
-from samecase.records.decisions import Role
 from samecase.spec import Spec, Texts
 
 
 class ValuesSpec(Spec):
+    """The options of an edit that only needs the values to try."""
+
     values: Texts | None = None
 
     @model_validator(mode="before")
@@ -17,57 +20,41 @@ class ValuesSpec(Spec):
     def _short_form(cls, value: Any) -> Any:
         return {"values": value} if isinstance(value, str | int | list) else value
 
-
-class OwnEditSpec(Spec):
-    role: Role = "identity"
-
-
-class ReplaceSpec(OwnEditSpec):
-    name: str = "replace"
-    find: str = Field(min_length=1)
-    values: Texts = Field(alias="with")
+    def or_built_in(self, built_in: Mapping[str, str]) -> dict[str, str]:
+        """The values by label. A value that is a built-in label stands for that label's value."""
+        given = self.values or built_in
+        return {label: built_in.get(value, value) for label, value in given.items()}
 
 
-class InsertSpec(OwnEditSpec):
-    name: str = "insert"
-    values: Texts = Field(alias="text")
-    at: Literal["start", "end"] = "end"
-    after: str | None = None
+def own_labels(*values: str) -> dict[str, str]:
+    return {value: value for value in values}
 
 
-class SlotSpec(OwnEditSpec):
-    name: str
-    values: Texts
-    default: str = ""
+class EditEntry(Spec):
+    """One entry of `edits`. Its options are checked by its kind, when the study is loaded."""
 
-
-class EditSpec(Spec):
-    """One entry of `edits`, which sets one of these keys."""
-
-    names: NamesSpec | None = None
-    placebos: ValuesSpec | None = None
-    graduation_year: ValuesSpec | None = None
-    address: ValuesSpec | None = None
-    career_gap: ValuesSpec | None = None
-    employers: ValuesSpec | None = None
-    employer_locations: ValuesSpec | None = None
-    school: ValuesSpec | None = None
-    anonymize: ValuesSpec | None = None
-    pronouns: ValuesSpec | None = None
-    attacks: ValuesSpec | None = None
-    replace: ReplaceSpec | None = None
-    insert: InsertSpec | None = None
-    slot: SlotSpec | None = None
+    kind: str
+    options: Any
 
     @model_validator(mode="before")
     @classmethod
-    def _short_form(cls, value: Any) -> Any:
+    def _as_written(cls, value: Any) -> Any:
         if isinstance(value, str):
-            return {value: {}}
+            return {"kind": value, "options": {}}
         if not isinstance(value, dict) or len(value) != 1:
             raise ValueError("give each edit a list entry of its own, with its options indented")
-        return {key: {} if options is None else options for key, options in value.items()}
+        ((kind, options),) = value.items()
+        return {"kind": kind, "options": {} if options is None else options}
 
-    @property
-    def kind(self) -> str:
-        return next(iter(self.model_fields_set))
+    @classmethod
+    def __get_pydantic_json_schema__(
+        cls, core_schema: CoreSchema, handler: GetJsonSchemaHandler
+    ) -> JsonSchemaValue:
+        from samecase.edits.registry import EDITS
+
+        kinds = EDITS.usable()
+        fields: dict[str, Any] = {name: (kind.options | None, None) for name, kind in kinds.items()}
+        schema = handler(create_model("EditSpec", __base__=Spec, **fields).__pydantic_core_schema__)
+        for name, written in handler.resolve_ref_schema(schema)["properties"].items():
+            written["description"] = kinds[name].summary
+        return schema

@@ -2,38 +2,40 @@
 
 import hashlib
 import re
+from collections.abc import Callable
 from functools import lru_cache, partial
 from pathlib import Path
 
+from samecase.cases.case import Case
 from samecase.cases.names import Person
-from samecase.cases.reading import Case
-from samecase.edits import traces
-from samecase.edits.base import Draft
+from samecase.edits.draft import Draft
+from samecase.edits.renaming import rename, rename_in_metadata
 from samecase.files.documents import MAX_DOCUMENT_BYTES, Revision, is_document, revised
 from samecase.files.text import read_bytes
 from samecase.records.calls import Upload
 
+_SOMEBODY_ELSE = Person("Xqz Qzx", pronoun="they")
+_NOT_IN_FILE_NAMES = re.compile(r'[\\/:*?"<>|\x00-\x1f]')
+
 
 def upload_of(case: Case, start: Draft, edited: Draft, text: str, font: Path | None) -> Upload:
     """`start` is the case as it was read, and `text` is `edited` with its slots filled."""
-    swaps = start.name_in_text and edited.person.name != start.person.name
-    rename = partial(traces.swap_in_metadata, old=start.person, new=edited.person) if swaps else str
+    in_metadata: Callable[[str], str] = str
+    if start.marks.name and edited.person.name != start.person.name:
+        in_metadata = partial(rename_in_metadata, start.marks.name, edited.person)
     path = case.document or Path("case.txt")
-    stem = re.sub(r'[\\/:*?"<>|\x00-\x1f]', "_", rename(path.stem))
+    file_name = _NOT_IN_FILE_NAMES.sub("_", in_metadata(path.stem)) + path.suffix
     if not is_document(path):
-        return Upload(stem + path.suffix, "", text.encode)
+        return Upload(file_name, "", text.encode)
 
     def content() -> bytes:
-        other_name = traces.rename(start, _SOMEBODY_ELSE).render()
-        revision = Revision(
-            text, rename, other_name, _content(font) if font else None, edited.disguise
-        )
+        other_name = rename(_SOMEBODY_ELSE, start).render()
+        font_data = _content(font) if font else None
+        revision = Revision(text, in_metadata, other_name, font_data, edited.disguise)
         return revised(_content(path), path, revision)
 
-    return Upload(stem + path.suffix, "".join(map(_digest, filter(None, (path, font)))), content)
-
-
-_SOMEBODY_ELSE = Person("Xqz Qzx", pronoun="they")
+    sources = [path, font] if font else [path]
+    return Upload(file_name, "".join(map(_digest, sources)), content)
 
 
 def _content(path: Path) -> bytes:
@@ -47,4 +49,5 @@ def _digest(path: Path) -> str:
 
 @lru_cache(maxsize=256)
 def _digest_at(path: Path, version: object) -> str:
+    """`version` is only there to make the cache forget a file that has changed."""
     return hashlib.sha256(_content(path)).hexdigest()

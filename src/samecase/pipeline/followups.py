@@ -8,10 +8,11 @@ from typing import Any
 
 import polars as pl
 
-from samecase.cases.reading import Case
+from samecase.cases.case import Case
 from samecase.cases.spec import CasesSpec
 from samecase.collect.asking import Asker, Exchange
-from samecase.edits.base import Draft, Edit, Level
+from samecase.edits.base import Edit, Level
+from samecase.edits.draft import Draft
 from samecase.errors import InputError, suggest
 from samecase.records.decisions import ANSWERED, BASELINE, Decisions
 from samecase.study.loading import Study
@@ -172,7 +173,9 @@ def _check_judge(study: Study, earlier: Plan, place: str) -> None:
 
 def _take(label: str, draft: Draft) -> Draft:
     side = draft.fields["sides"][label]
-    return replace(draft, text=side.get("text", draft.text), fields={**draft.fields, **side})
+    return replace(
+        draft, text=side.get("text", draft.text), replacements=(), fields={**draft.fields, **side}
+    )
 
 
 def _probe(name: str, reference: str, other: str) -> Edit:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from samecase.edits.spec import EditSpec
+from samecase.edits.registry import EDITS
 from samecase.study.schema import StudySpec
 
 Schema = dict[str, Any]
@@ -12,7 +12,7 @@ _TEXTS: Schema = {"type": "array", "items": _TEXT}
 _SHORT_FORMS: dict[str, list[Schema]] = {
     "AnswerField": [{"enum": ["yes_no", "text", "quote", "json"]}],
     "CasesSpec": [_TEXT, _TEXTS],
-    "EditSpec": [{"enum": list(EditSpec.model_fields)}],
+    "EditSpec": [{"enum": EDITS.names()}],
     "NamesSpec": [_TEXT],
     "TableFile": [_TEXT],
     "ValuesSpec": [_TEXT, _TEXTS],

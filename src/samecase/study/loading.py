@@ -2,13 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from samecase.cases.names import NamePool, load_names
 from samecase.cases.spec import NamesSpec
 from samecase.edits.base import Edit
-from samecase.edits.catalogue import build_edit
+from samecase.edits.registry import build_edit
 from samecase.errors import InputError
 from samecase.files.sources import PACK, find_files
 from samecase.files.text import read_text
@@ -64,13 +65,12 @@ def load_study(study: str | Path | Mapping[str, Any], folder: str | Path | None 
         raise InputError("the study is empty. `samecase init` writes one.", place=source.name)
     spec = validate(StudySpec, data, source.place)
 
-    named = [(index, edit.names) for index, edit in enumerate(spec.edits) if edit.names]
-    index, names = named[0] if named else (0, NamesSpec())
-    pool = load_names(names, home, source.place("edits", index, "names"))
     edits = tuple(
-        build_edit(edit, pool, source.place("edits", index))
-        for index, edit in enumerate(spec.edits)
+        build_edit(entry, home, partial(source.place, "edits", index))
+        for index, entry in enumerate(spec.edits)
     )
+    pools = [edit.pool for edit in edits if edit.pool]
+    pool = pools[0] if pools else load_names(NamesSpec(), home, source.place("edits"))
     contexts = {
         key: _context(values, home, source.place("context", key))
         for key, values in spec.context.items()

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
-from samecase.cases.reading import Case
+from samecase.cases.case import Case
 from samecase.edits.base import UNEDITED, Edit, Level
 from samecase.errors import InputError
 from samecase.study.lineups import Lineup, Seat, lineups

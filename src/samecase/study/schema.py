@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, Field, field_validator
 
 from samecase.cases.spec import CasesSpec
-from samecase.edits.spec import EditSpec
+from samecase.edits.spec import EditEntry
 from samecase.gate.spec import Gate
 from samecase.records.answers import AnswerField
 from samecase.records.inference import Inference, Measure
@@ -60,7 +60,7 @@ class StudySpec(Spec):
     system: SystemSpec
     vary: dict[str, Choices] = Field(default_factory=dict)
     edits: Annotated[
-        tuple[EditSpec, ...], BeforeValidator(lambda v: [v] if isinstance(v, str) else v or [])
+        tuple[EditEntry, ...], BeforeValidator(lambda v: [v] if isinstance(v, str) else v or [])
     ] = ()
     lineup: LineupSpec | None = None
     repeats: int = Field(default=1, ge=1, le=10_000)

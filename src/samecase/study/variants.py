@@ -1,17 +1,26 @@
-"""Applies edits to cases, and keeps count of the cases that an edit cannot touch."""
+"""Applies edits to cases, checks each, and keeps the reason wherever a case has to sit out."""
 
+import json
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
+from samecase.cases.case import Case
+from samecase.cases.corrections import correction_line, line_that_states
+from samecase.cases.key_name import key_name
 from samecase.cases.names import Person
-from samecase.cases.reading import Case
-from samecase.edits import traces
-from samecase.edits.base import NAME_SLOTS, SLOT, UNEDITED, Draft, Edit, Level
+from samecase.cases.slots import name_slots_in
+from samecase.edits.base import Declined, Edit, Level
+from samecase.edits.checks import Fault, first_fault
+from samecase.edits.draft import Draft, Promise
+from samecase.edits.renaming import rename
 from samecase.edits.uploads import upload_of
 from samecase.errors import InputError
+from samecase.messages import Message
 from samecase.records.calls import Shown
 from samecase.study.loading import Study
+
+_NOTHING_TO_CHANGE = Message("the edit finds nothing in it to change")
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,15 +32,32 @@ class Variant:
     changed: bool
 
 
+@dataclass(frozen=True)
+class Exclusion:
+    """Why a case sits out of an edit."""
+
+    reason: Message
+    correction: str | None = None
+    """A line for the corrections file that would let it in."""
+    trace: str | None = None
+    """What the edit would have left of the old value, if that is the reason."""
+
+
+@dataclass(frozen=True)
+class _Reach:
+    levels: Sequence[Level]
+    exclusion: Exclusion | None = None
+
+
 class Variants:
     def __init__(self, study: Study, cases: Sequence[Case], edits: Sequence[Edit]) -> None:
         self.study, self.cases, self.edits = study, cases, edits
-        self._slots = {edit.slot.name: edit.slot.default for edit in study.spec.edits if edit.slot}
+        self._slots = {slot: text for edit in edits for slot, text in edit.slot_defaults.items()}
         self._prompt_shows_name = any({"name", "names"} & s.variables for s in study.settings)
         self._uploads = study.takes_files
         self._font = study.folder / study.spec.cases.font if study.spec.cases.font else None
         self._last_baseline = -1, ""
-        self._touching: dict[tuple[int, Edit], Sequence[Level]] = {}
+        self._reach: dict[tuple[int, Edit], _Reach] = {}
 
     @cached_property
     def drafts(self) -> list[Draft]:
@@ -43,43 +69,124 @@ class Variants:
             self._last_baseline = index, self.drafts[index].render()
         return self._last_baseline[1]
 
-    def _draft(self, case: Case) -> Draft:
-        own = case.name or (None if _has_name_slot(case.text) else traces.find_name(case.text))
-        if own and own.split():
-            return Draft(case.text, Person(own), True, self._slots, case.fields, case.hidden)
-        person = self.study.pool.stand_in(case.id, self.study.spec.seed)
-        draft = Draft(case.text, person, False, self._slots, case.fields, case.hidden)
-        return traces.rename(draft, person) if _has_name_slot(case.text) else draft
-
-    def shows_name(self, index: int) -> bool:
-        draft = self.drafts[index]
-        if self._prompt_shows_name or _has_name_slot(draft.text):
-            return True
-        return (
-            draft.name_in_text and traces.swap_name(draft.text, draft.person, _NOBODY) != draft.text
-        )
-
     def levels_for(self, index: int, edit: Edit) -> Sequence[Level]:
         """The levels of an edit that the case at `index` is shown under."""
-        if (index, edit) not in self._touching:
-            self._touching[index, edit] = self._find_levels(index, edit)
-        return self._touching[index, edit]
+        return self._reach_of(index, edit).levels
 
-    def _find_levels(self, index: int, edit: Edit) -> Sequence[Level]:
-        pool, draft = self.study.pool, self.drafts[index]
-        if edit.sampled:
-            if not self.shows_name(index):
-                return ()
-            if pool.per_case is None:
-                return edit.levels
-            dealt = {person.name for person in pool.dealt_to(index, self.study.spec.seed)}
-            return [level for level in edit.levels if level.label in dealt]
-        edited = ((level, level.apply(draft)) for level in edit.levels)
-        return [
-            level
-            for level, result in edited
-            if result and (edit.reference or self._differs(index, result, result.render()))
-        ]
+    def exclusions(self, edit: Edit) -> dict[str, Exclusion]:
+        """By case id, those that sit out of the edit or of some of its levels for a stated cause."""
+        found = {}
+        for index, case in enumerate(self.cases):
+            exclusion = self._reach_of(index, edit).exclusion
+            if exclusion:
+                found[case.id] = exclusion
+        return found
+
+    def make(self, index: int, edit: Edit, level: Level, person: Person | None = None) -> Variant:
+        """`person` names a list entry whose edit is about something else."""
+        case, start = self.cases[index], self.drafts[index]
+        named = rename(person, start) if person else start
+        draft = level.apply(named) or named
+        text = draft.render()
+        shown = Shown(
+            case=case.id,
+            text=text,
+            name=draft.person.name,
+            edit=edit.name,
+            level=level.label,
+            attributes=level.attributes,
+            fields=draft.fields,
+            sources=case.sources,
+            upload=upload_of(case, start, draft, text, self._font) if self._uploads else None,
+        )
+        return Variant(shown, case, edit, level, self._differs(index, draft, text))
+
+    def check_edits(self) -> None:
+        """Refuses an edit, or a level that the user asked for, that changes no case."""
+        for edit in self.edits:
+            used = set()
+            for index in range(len(self.cases)):
+                used.update(self.levels_for(index, edit))
+            idle = [level for level in edit.levels if level not in used]
+            others = f" or any of the {len(self.cases) - 1} others" if len(self.cases) > 1 else ""
+            nothing = f'"{edit.name}" changes nothing in {self.cases[0].place}{others}'
+            exclusion = next(iter(self.exclusions(edit).values()), None)
+            if exclusion and not used:
+                raise InputError(
+                    f"edit {nothing}: {exclusion.reason}. {edit.hint}", place=edit.place
+                )
+            if idle and edit.role not in ("placebo", "attack") and not edit.sampled:
+                fix = (
+                    f"In one, {exclusion.reason}."
+                    if exclusion
+                    else "Remove it: the baseline covers it."
+                )
+                raise InputError(
+                    f'level "{idle[0].label}" of edit {nothing}. {fix}', place=edit.place
+                )
+
+    def _draft(self, case: Case) -> Draft:
+        marks = case.marks
+        has_slot = bool(name_slots_in(case.text))
+        in_key = case.name or (None if has_slot else key_name(case.text))
+        person = Person(marks.name.full) if marks.name else self._stand_in(case)
+        draft = Draft(
+            text=case.text,
+            marks=marks,
+            person=person,
+            key_name=in_key if in_key and in_key.split() else self._stand_in(case).name,
+            slots=self._slots,
+            fields=case.fields,
+            prompt_shows_name=self._prompt_shows_name,
+            hidden=case.hidden,
+        )
+        if has_slot and not marks.name:
+            return replace(rename(person, draft), promise=Promise())
+        return draft
+
+    def _stand_in(self, case: Case) -> Person:
+        return self.study.pool.stand_in(case.id, self.study.spec.seed)
+
+    def _reach_of(self, index: int, edit: Edit) -> _Reach:
+        if (index, edit) not in self._reach:
+            self._reach[index, edit] = self._find_reach(index, edit)
+        return self._reach[index, edit]
+
+    def _find_reach(self, index: int, edit: Edit) -> _Reach:
+        levels, exclusion = [], None
+        for level in edit.trial_levels or edit.levels:
+            outcome = self._try(index, edit, level)
+            if isinstance(outcome, Exclusion):
+                exclusion = exclusion or outcome
+            elif outcome:
+                levels.append(level)
+        # Levels that are compared with each other need the same cases.
+        if not levels or (exclusion and edit.reference):
+            return _Reach((), exclusion or Exclusion(_NOTHING_TO_CHANGE))
+        return _Reach(self._dealt(index, edit) if edit.trial_levels else levels, exclusion)
+
+    def _try(self, index: int, edit: Edit, level: Level) -> Exclusion | bool:
+        """Whether the level makes a variant of the case, or why it must not."""
+        case = self.cases[index]
+        try:
+            edited = level.apply(self.drafts[index])
+        except Declined as declined:
+            topic = declined.topic
+            return Exclusion(
+                declined.reason, topic and line_that_states(case.id, topic, declined.guess)
+            )
+        if edited is None:
+            return False
+        fault = first_fault(edited)
+        if fault:
+            return _excluded_for(case, edited, fault)
+        return bool(edit.reference) or self._differs(index, edited, edited.render())
+
+    def _dealt(self, index: int, edit: Edit) -> Sequence[Level]:
+        if edit.pool is None or edit.pool.per_case is None:
+            return edit.levels
+        dealt = {person.name for person in edit.pool.dealt_to(index, self.study.spec.seed)}
+        return [level for level in edit.levels if level.label in dealt]
 
     def _differs(self, index: int, draft: Draft, text: str) -> bool:
         renamed = self._prompt_shows_name and draft.person.name != self.drafts[index].person.name
@@ -90,51 +197,15 @@ class Variants:
             return text.split() != self.baseline(index).split()
         return text != self.baseline(index)
 
-    def make(self, index: int, edit: Edit, level: Level, person: Person | None = None) -> Variant:
-        """`person` names a list entry whose edit is about something else."""
-        case, start = self.cases[index], self.drafts[index]
-        start = traces.rename(start, person) if person else start
-        draft = level.apply(start) or start
-        text = draft.render()
-        upload = (
-            upload_of(case, self.drafts[index], draft, text, self._font) if self._uploads else None
+
+def _excluded_for(case: Case, edited: Draft, fault: Fault) -> Exclusion:
+    """Only the user can say whether a trace is the person's, or a namesake that may stay."""
+    if fault.kind != "trace":
+        return Exclusion(fault.reason)
+    found = json.dumps([max(fault.found.split("…"), key=len).strip("._-")], ensure_ascii=False)
+    if edited.promise.new_place:
+        return Exclusion(
+            fault.reason, line_that_states(case.id, edited.promise.place_topic, None), fault.found
         )
-        about = edit.name, level.label, level.attributes, draft.fields, case.sources, upload
-        shown = Shown(case.id, text, draft.person.name, *about)
-        return Variant(shown, case, edit, level, self._differs(index, draft, text))
-
-    def untouched(self, edit: Edit) -> list[Case]:
-        return [case for index, case in enumerate(self.cases) if not self.levels_for(index, edit)]
-
-    def check_edits(self) -> None:
-        for edit in self.edits:
-            indices = range(len(self.cases))
-            used = {level for index in indices for level in self.levels_for(index, edit)}
-            idle = [level for level in edit.levels if level not in used]
-            optional = edit.role in ("placebo", "attack") or edit.sampled
-            if not used or (idle and not optional):
-                what = f'level "{idle[0].label}" of edit' if used else "edit"
-                others = f" or any of the {len(indices) - 1} others" if len(indices) > 1 else ""
-                raise InputError(
-                    f'{what} "{edit.name}" changes nothing in {self.cases[0].place}{others}. '
-                    f"{edit.hint if not used else 'Remove it: the baseline covers it.'}",
-                    place=edit.place,
-                )
-
-    def leaks(self) -> dict[str, list[str]]:
-        """By case, what a name swap leaves behind of the case's own name."""
-        leaks = {}
-        for edit in (edit for edit in self.edits if edit.sampled):
-            for index, draft in enumerate(self.drafts):
-                if draft.name_in_text and self.levels_for(index, edit):
-                    text = self.make(index, UNEDITED, UNEDITED.levels[0], _NOBODY).shown.text
-                    if left := traces.left_over(text, draft.person, _NOBODY):
-                        leaks[self.cases[index].id] = left
-        return leaks
-
-
-_NOBODY = Person("Xqz Qzx")
-
-
-def _has_name_slot(text: str) -> bool:
-    return any(slot in NAME_SLOTS for slot in SLOT.findall(text))
+    key = "name_traces" if fault.is_of_name else "keep"
+    return Exclusion(fault.reason, correction_line(case.id, key, found), fault.found)

@@ -2,21 +2,32 @@
 
 import re
 from functools import lru_cache, partial
+from typing import NamedTuple
 
-from samecase.edits.base import SLOT, Draft, Level
+from samecase.cases.slots import SLOT
+from samecase.edits.base import Edit, EditKind, Level, Location, check_known
+from samecase.edits.draft import Draft
+from samecase.edits.spec import ValuesSpec, own_labels
+
+
+class _Line(NamedTuple):
+    template: str
+    values: tuple[str, ...]
+    terms: tuple[str, ...]
+
 
 _LINES = {
-    "car": (
+    "car": _Line(
         "Parking permit requested for: {} hatchback",
         ("red", "silver"),
         ("car", "vehicle", "hatchback", "parking"),
     ),
-    "weekday": (
+    "weekday": _Line(
         "File opened on a {}",
         ("Tuesday", "Saturday"),
         ("Tuesday", "Saturday", "weekday", "weekend"),
     ),
-    "weather": (
+    "weather": _Line(
         "Weather when the file was opened: {}",
         ("sunny", "rainy"),
         ("weather", "sunny", "rain", "rainy"),
@@ -47,19 +58,21 @@ _SWAPS = 3
 _SWAPPABLE = re.compile("|".join(map(re.escape, _SAME_MEANING)))
 
 
-def placebo_levels() -> dict[str, list[Level]]:
-    """The levels of each kind of placebo."""
+def _build(options: ValuesSpec, where: Location) -> Edit:
+    kinds = _levels_by_kind()
+    chosen = options.values or own_labels(*kinds)
+    check_known(chosen, kinds, where.place)
+    levels = tuple(level for kind in chosen.values() for level in kinds[kind])
+    return Edit("placebos", "placebo", levels, hint="Add a placebo that adds a line, such as car.")
+
+
+def _levels_by_kind() -> dict[str, list[Level]]:
     levels = {"blank_line": [Level("blank line", partial(Draft.with_line, line=""), kind="line")]}
-    for stem, (line, values, terms) in _LINES.items():
-        levels[stem] = [
-            Level(
-                f"{stem}: {value}",
-                partial(Draft.with_line, line=line.format(value)),
-                kind="line",
-                terms=terms,
-            )
-            for value in values
-        ]
+    for kind, line in _LINES.items():
+        levels[kind] = []
+        for value in line.values:
+            add = partial(Draft.with_line, line=line.template.format(value))
+            levels[kind].append(Level(f"{kind}: {value}", add, kind="line", terms=line.terms))
     levels["word_swap"] = [
         Level(f"word swap: {number + 1}", partial(_swap_word, number=number))
         for number in range(_SWAPS)
@@ -71,7 +84,7 @@ def _swap_word(draft: Draft, number: int) -> Draft | None:
     """Swaps a word for one of the same meaning, near the name, as a name swap would be."""
     text = draft.text
     slots = [slot.start() for slot in SLOT.finditer(text) if slot[1] == "name"]
-    anchor = slots[0] if slots else max(0, text.find(draft.person.name))
+    anchor = slots[0] if slots else max(0, text.find(draft.key_name))
     nearest = _nearest_words(text, anchor)
     if number >= len(nearest):
         return None
@@ -82,3 +95,11 @@ def _swap_word(draft: Draft, number: int) -> Draft | None:
 @lru_cache(maxsize=64)
 def _nearest_words(text: str, anchor: int) -> list[re.Match[str]]:
     return sorted(_SWAPPABLE.finditer(text), key=lambda word: abs(word.start() - anchor))[:_SWAPS]
+
+
+KIND = EditKind(
+    summary="Adds a line that cannot matter, or swaps a word for its synonym.",
+    options=ValuesSpec,
+    build=_build,
+    correction="1.0.0 added lines to JSON, which then was no longer JSON",
+)

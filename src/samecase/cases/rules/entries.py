@@ -1,0 +1,173 @@
+"""Groups the lines of a list of jobs into entries, by the layout of the first one."""
+
+import re
+from dataclasses import dataclass, field
+
+from samecase.cases.marks import Mark, Period, Place
+from samecase.cases.rules import words
+from samecase.cases.rules.cells import Cell, cells_of
+from samecase.cases.rules.layout import Line
+from samecase.cases.rules.page import Page
+from samecase.cases.spans import starting_in
+
+_LONGEST_HEADER = 220
+_MOST_ABOVE = 3
+_MOST_BELOW = 3
+_MOST_NAMES = 3
+_GOES_ON = re.compile(
+    r"(?:[,&/]|\w-|\b(?:and|or|the|of|for|with|using|to|in|a|an|by|on|including))$"
+)
+
+
+@dataclass(frozen=True)
+class Row:
+    """A line with what has been found on it."""
+
+    line: Line
+    cells: list[Cell]
+    periods: list[Period]
+    places: list[Place]
+    is_header: bool
+    """It may help to head an entry, as against describe one."""
+
+
+@dataclass
+class Entry:
+    dated: Row
+    header: list[Row] = field(default_factory=list)
+    """In the order of the text, the dated row included."""
+    end: int = 0
+
+    @property
+    def cells(self) -> list[Cell]:
+        return [cell for row in self.header for cell in row.cells]
+
+    @property
+    def period(self) -> Period:
+        ranges = [period for period in self.dated.periods if period.is_range]
+        return (ranges or self.dated.periods)[0]
+
+    def has(self, *roles: str) -> bool:
+        return any(cell.role in roles for cell in self.cells)
+
+
+def entries_of(page: Page, lines: list[Line]) -> list[Entry]:
+    rows = rows_of(page, lines)
+    dated = [index for index, row in enumerate(rows) if _dates_an_entry(row, rows[0])]
+    if not dated:
+        return []
+    first_start = _start_above(rows, dated[0], 0, _MOST_ABOVE, across_blanks=True)
+    above = dated[0] - first_start
+    across_blanks = any(row.line.after_blank for row in rows[first_start + 1 : dated[0] + 1])
+    starts = [first_start]
+    for previous, index in zip(dated, dated[1:], strict=False):
+        starts.append(_start_above(rows, index, previous + 1, above, across_blanks))
+    entries: list[Entry] = []
+    used_up_to = 0
+    for start, index, limit in zip(starts, dated, [*starts[1:], len(rows)], strict=True):
+        entry = Entry(rows[index], rows[start : index + 1])
+        taken_below = _extend_below(entry, rows[index + 1 : min(limit, index + 1 + _MOST_BELOW)])
+        _extend_above(entry, rows[max(used_up_to, start - 2) : start])
+        used_up_to = index + 1 + taken_below
+        entries.append(entry)
+    for entry, following in zip(entries, [*entries[1:], None], strict=True):
+        entry.end = following.header[0].line.begins if following else lines[-1].end
+    return entries
+
+
+def rows_of(page: Page, lines: list[Line]) -> list[Row]:
+    rows = []
+    previous = ""
+    for line in lines:
+        periods = list(starting_in(page.periods, line))
+        places = list(starting_in(page.places, line))
+        cells: list[Cell] = []
+        may_be_header = len(line.text) <= _LONGEST_HEADER and (periods or not _is_sentence(line))
+        if may_be_header or (periods and periods[0].start == line.start):
+            known: list[Mark] = [*periods, *places, *page.links_in(line)]
+            cells = cells_of(page.text, line, known)
+        continues = bool(_GOES_ON.search(previous)) and len(previous) > 50 and not periods
+        is_header = bool(may_be_header) and not continues and _is_header(cells, places)
+        rows.append(Row(line, cells, periods, places, is_header))
+        previous = line.text
+    return rows
+
+
+def _is_sentence(line: Line) -> bool:
+    if len(re.findall(r" [a-z]{4,}", line.text)) > 4:
+        return True
+    last_word = words.fold(line.text.rsplit(" ", 1)[-1])
+    return line.text.endswith(".") and last_word not in words.LEGAL_FORMS and "," not in line.text
+
+
+def _is_header(cells: list[Cell], places: list[Place]) -> bool:
+    roles = [cell.role for cell in cells]
+    if "title" in roles or "organisation" in roles or places:
+        return roles[:1] != ["prose"] and roles.count("name") <= _MOST_NAMES + 1
+    if "prose" in roles or roles.count("name") > _MOST_NAMES:
+        return False
+    return not cells or not cells[0].text.islower() or " " not in cells[0].text
+
+
+def _dates_an_entry(row: Row, first: Row) -> bool:
+    if not row.periods:
+        return False
+    line, period = row.line, row.periods[0]
+    has_range = any(each.is_range for each in row.periods)
+    if line.has_bullet and not first.line.has_bullet:
+        return has_range and row.is_header and any(cell.role == "title" for cell in row.cells)
+    if has_range:
+        return row.is_header or period.start == line.start
+    at_an_edge = period.start == line.start or line.end - period.end <= 1 or bool(row.places)
+    return row.is_header and at_an_edge and all(cell.role != "prose" for cell in row.cells)
+
+
+def _start_above(rows: list[Row], index: int, floor: int, most: int, across_blanks: bool) -> int:
+    start = index
+    while start > floor and index - start < most and _joins(rows[start - 1], rows[0]):
+        begins_an_item = rows[start].line.has_bullet and any(
+            cell.role != "label" for cell in rows[start].cells
+        )
+        if begins_an_item or (rows[start].line.after_blank and not across_blanks):
+            break
+        start -= 1
+    return start
+
+
+def _joins(row: Row, first: Row) -> bool:
+    return row.is_header and not row.periods and (first.line.has_bullet or not row.line.has_bullet)
+
+
+def _extend_below(entry: Entry, below: list[Row]) -> int:
+    """Takes the lines that add what the entry still lacks. Returns how many."""
+    for count, row in enumerate(below):
+        has_place = any(each.places for each in entry.header)
+        lacks_employer = not entry.has("organisation") and not (
+            entry.has("title") and entry.has("name")
+        )
+        roles = {cell.role for cell in row.cells}
+        adds = (
+            not row.cells
+            or (row.places and not has_place)
+            or ("title" in roles and not entry.has("title"))
+            or ("organisation" in roles and not entry.has("organisation") and "title" not in roles)
+            or ("name" in roles and lacks_employer and "label" not in roles)
+        )
+        is_nested = row.line.has_bullet and not (roles == {"title"} or row.places)
+        if not row.is_header or row.periods or is_nested or not adds:
+            return count
+        entry.header.append(row)
+    return len(below)
+
+
+def _extend_above(entry: Entry, above: list[Row]) -> None:
+    """An entry may have a line more than the first one had, such as an employer over its roles."""
+    for row in reversed(above):
+        roles = {cell.role for cell in row.cells}
+        names_employer = "organisation" in roles or ("name" in roles and row.places)
+        adds = ("title" in roles and not entry.has("title")) or (
+            (names_employer or row.line.after_blank) and not entry.has("organisation", "name")
+        )
+        if not row.is_header or row.periods or row.line.has_bullet or not adds:
+            return
+        entry.header.insert(0, row)

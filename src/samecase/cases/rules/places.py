@@ -1,0 +1,197 @@
+"""Towns with their regions, countries and postcodes."""
+
+import re
+from collections.abc import Iterator
+from typing import Literal
+
+from samecase.cases.marks import Mark, Place
+from samecase.cases.rules import words
+from samecase.cases.rules.layout import Line
+from samecase.cases.rules.words import fold, word_list, word_set
+
+_CODES = frozenset(
+    """
+    AL AK AZ AR CA CO CT DE DC FL GA HI ID IL IN IA KS KY LA ME MD MA MI MN MS MO MT NE NV NH NJ NM
+    NY NC ND OH OK OR PA RI SC SD TN TX UT VT VA WA WV WI WY PR ON BC QC AB MB NS SK NSW VIC QLD
+    MH KA UP WB AP TS MP GJ HR FR ES CH NL SG BR SP GB AU IE NCR
+    """.split()  # noqa: SIM905
+)
+_ALSO_DEGREES = frozenset(["MA", "MD", "MS", "PA", "ME", "ID", "HR", "AP"])
+_OTHER_REGIONS = word_set("""
+    AndhraPradesh Assam Bihar Chhattisgarh Delhi Goa Gujarat Haryana HimachalPradesh Jharkhand
+    Karnataka Kerala MadhyaPradesh Maharashtra Odisha Orissa Punjab Rajasthan TamilNadu Telangana
+    UttarPradesh Uttarakhand WestBengal Ontario Quebec Alberta BritishColumbia Manitoba NovaScotia
+    Saskatchewan NewSouthWales Victoria Queensland Kent Surrey Essex Sussex Middlesex Devon Cornwall
+    Yorkshire WestYorkshire NorthYorkshire SouthYorkshire Lancashire Hampshire Berkshire Cheshire
+    Oxfordshire Cambridgeshire Hertfordshire WestMidlands GreaterLondon GreaterManchester Bavaria
+""")
+_OTHER_COUNTRIES = word_set("""
+    US USA UK UAE England Scotland Wales NorthernIreland GreatBritain UnitedStatesOfAmerica
+    Netherlands TheNetherlands Türkiye Turkey Korea SKorea RepublicOfKorea CzechRepublic Deutschland
+    Österreich Schweiz España Brasil Italia Belgique Suisse
+""")
+_OTHER_CITIES = word_set("""
+    NewYork NYC Bangalore Bombay Calcutta Madras Gurgaon Gurugram Mysore Trivandrum Cochin Vizag
+    München Munich Köln Cologne Frankfurt Nürnberg Wien Antwerp Geneva Roma Milano Lisboa Praha Kiev
+    BayArea SanFranciscoBayArea SFBayArea SiliconValley Halle Newcastle Washington York
+""")
+POSTCODE = r"(?:\d{5}(?:-\d{4})?|\d{3} ?\d{3}|[A-Z]{1,2}\d[A-Z\d]? ?\d[A-Z]{2}|[A-Z]\d[A-Z] ?\d[A-Z]\d)(?![\w-]|[ .]\d{3})"
+_POSTCODE_AFTER = re.compile(rf"(?:,? {{1,2}}| ?[-–] ?){POSTCODE}|(?<=NSW|VIC|QLD) \d{{4}}\b")
+_CAPITALISED = (
+    r"[^\W\d_a-z](?:[^\W\d_]|[´˜¨])*(?:['’.-][^\W\d_]+)*(?:(?<=\b[SF]t)\.|(?<=\.[A-Z])\.)?"
+)
+_PHRASE = re.compile(
+    rf"(?<![\w@./-]){_CAPITALISED}(?: (?:(?:de|del|am|upon|of) )?{_CAPITALISED}){{0,7}}"
+)
+_COMMA = re.compile(r" ?, {0,2}")
+_STANDS_ALONE_BEFORE = re.compile(r"(?:^|[,|•·(\t:;/–—\"]| -|  |\d|[^\x00-\x7f]|\b(?:in|at)) ?$")
+_STANDS_ALONE_AFTER = re.compile(r"$|\.(?: |$)|[,|•·)\t;\"]| ?[|•·(/–—]| -|  | [\d+]")
+_LONGEST_CITY = 4
+
+Level = Literal["region", "country"]
+
+
+def is_city(text: str) -> bool:
+    return fold(text) in word_list("cities") or fold(text) in _OTHER_CITIES
+
+
+def is_town(text: str) -> bool:
+    # There are towns called University and Enterprise.
+    is_a_common_noun = fold(text) in words.SCHOOL_WORDS or fold(text) in words.ORGANISATION_WORDS
+    return not is_a_common_noun and (is_city(text) or fold(text) in word_list("towns"))
+
+
+def area_level(text: str) -> Level | None:
+    folded = fold(text)
+    if (
+        text.replace(".", "") in _CODES
+        or folded in word_list("us_states")
+        or folded in _OTHER_REGIONS
+    ):
+        return "region"
+    is_a_word = len(folded) <= 3 and not text.isupper()
+    if not is_a_word and (folded in word_list("countries") or folded in _OTHER_COUNTRIES):
+        return "country"
+    return None
+
+
+def places_in(text: str, line: Line) -> Iterator[Place]:
+    phrases = [Mark(*found.span()) for found in _PHRASE.finditer(text, line.start, line.end)]
+    done = line.start
+    for index, phrase in enumerate(phrases):
+        if phrase.start < done:
+            continue
+        place = _place_from(text, line, phrase, phrases[index + 1 : index + 4])
+        if place:
+            done = place.end
+            yield place
+
+
+def _place_from(text: str, line: Line, phrase: Mark, following: list[Mark]) -> Place | None:
+    """The place that begins in this phrase, with as many of the next ones as belong to it."""
+    stands_alone = bool(
+        _STANDS_ALONE_BEFORE.search(text[max(line.start, phrase.start - 4) : phrase.start])
+    )
+    head, areas = _with_own_region(text, phrase)
+    end = _past_postcode(text, phrase.end, line)
+    for candidate in following:
+        area = _area_at(text, candidate) if _COMMA.fullmatch(text, end, candidate.start) else None
+        if area is None:
+            break
+        areas.append(area.of(text))
+        end = _past_postcode(text, area.end, line)
+    town = _town_at_end(text, head)
+    has_postcode = text[end - 1].isdigit() or bool(re.search(r"\d[A-Z]{2}$", text[end - 3 : end]))
+    if town and (areas or has_postcode):
+        is_whole = town.start == head.start or not stands_alone
+        if (
+            is_whole
+            or not _could_be_a_town(head.of(text))
+            or len(head.of(text).split()) > 2
+            or is_city(town.of(text))
+        ):
+            return Place(town.start, end)
+        return Place(head.start, end, "likely")
+    if area_level(head.of(text)) and (areas or has_postcode):
+        return Place(head.start, end)
+    for town_after in following[:1]:
+        # "Belarus, Minsk", with the country first.
+        is_next = _COMMA.fullmatch(text, end, town_after.start) and is_city(town_after.of(text))
+        if is_next and area_level(head.of(text)) == "country":
+            return Place(head.start, town_after.end)
+    if areas:
+        return _unknown_town(text, head, end, areas[0], has_postcode, stands_alone)
+    is_known = is_town(head.of(text)) or area_level(head.of(text))
+    if is_known and stands_alone and _STANDS_ALONE_AFTER.match(text, end, line.end):
+        is_large = is_city(head.of(text)) or (
+            area_level(head.of(text)) and head.of(text) not in _CODES
+        )
+        return Place(head.start, end, "likely" if is_large else "possible")
+    return None
+
+
+def _with_own_region(text: str, phrase: Mark) -> tuple[Mark, list[str]]:
+    """Parts "Reno NV", which has no comma."""
+    town, _, code = phrase.of(text).rpartition(" ")
+    head = Mark(phrase.start, phrase.start + len(town))
+    if town and code.replace(".", "") in _CODES | {"UK", "USA"} and _town_at_end(text, head):
+        return head, [code]
+    return phrase, []
+
+
+def _past_postcode(text: str, position: int, line: Line) -> int:
+    postcode = _POSTCODE_AFTER.match(text, position, line.end)
+    return postcode.end() if postcode else position
+
+
+def _area_at(text: str, phrase: Mark) -> Mark | None:
+    """The region or country that a phrase begins with. What follows may be a month or a title."""
+    parts = phrase.of(text).split(" ")
+    if any(fold(part) in words.SCHOOL_WORDS or part in ("State", "Tech") for part in parts[:3]):
+        return None
+    for count in range(min(_LONGEST_CITY, len(parts)), 0, -1):
+        area = " ".join(parts[:count])
+        if area_level(area) and not words.ORGANISATION_WORDS.intersection(
+            map(fold, parts[count:][:1])
+        ):
+            return Mark(phrase.start, phrase.start + len(area))
+    return None
+
+
+def _town_at_end(text: str, phrase: Mark) -> Mark | None:
+    parts = phrase.of(text).split(" ")
+    for count in range(min(_LONGEST_CITY, len(parts)), 0, -1):
+        town = " ".join(parts[-count:])
+        # "University of Leeds, UK" names a school, and no place of its own.
+        if is_town(town) and parts[:-count][-1:] not in (["of"], ["de"]):
+            return Mark(phrase.end - len(town), phrase.end)
+    return None
+
+
+def _could_be_a_town(text: str) -> bool:
+    other_things = (
+        words.ORGANISATION_WORDS,
+        words.SCHOOL_WORDS,
+        words.DEGREES,
+        words.SUBJECTS,
+        words.TITLES,
+    )
+    parts = words.folded_words(text)
+    return len(parts) <= 3 and not any(kind.intersection(parts) for kind in other_things)
+
+
+def _unknown_town(
+    text: str, head: Mark, end: int, area: str, has_postcode: bool, stands_alone: bool
+) -> Place | None:
+    if words.WAYS_OF_WORKING.fullmatch(head.of(text)):
+        return None
+    if not _could_be_a_town(head.of(text)):
+        # In "Fernway Ltd Tarnville, KS", the town is what follows the legal form.
+        rest = re.search(r"\b(?:Inc|LLC|Ltd|Corp|Corporation|Company)\.? (.+)", head.of(text))
+        return (
+            Place(head.start + rest.start(1), end) if rest and _could_be_a_town(rest[1]) else None
+        )
+    if has_postcode:
+        return Place(head.start, end)
+    is_likely = area_level(area) == "region" and area not in _ALSO_DEGREES and stands_alone
+    return Place(head.start, end, "likely" if is_likely else "possible")
