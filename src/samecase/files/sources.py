@@ -1,18 +1,34 @@
-"""Finds the files that a study names: paths, patterns and the packs that ship with samecase."""
+"""Finds the files that a study names: paths, patterns and packs."""
 
 import glob
+from dataclasses import dataclass
 from pathlib import Path
 
 from samecase.errors import InputError, suggest
+from samecase.registry import Registry, instance_of
 
-PACKS = Path(__file__).parent.parent / "packs"
 PACK = "pack:"
 MAX_FILES = 100_000
 
 
+@dataclass(frozen=True)
+class Pack:
+    """Files that a study can name as `pack:NAME`, or one of them as `pack:NAME/STEM`.
+
+    Register an instance in the entry-point group `samecase.packs`.
+    """
+
+    path: Path
+    """A folder, or a single file."""
+    summary: str = ""
+
+
+PACKS = Registry("packs", "pack", instance_of(Pack))
+
+
 def find_files(source: str, folder: Path, place: str) -> list[Path]:
     if source.startswith(PACK):
-        return _pack(source.removeprefix(PACK).strip(), place)
+        return _in_pack(source.removeprefix(PACK).strip(), place)
     path = folder / Path(source).expanduser()
     if path.is_file():
         return [path]
@@ -21,7 +37,7 @@ def find_files(source: str, folder: Path, place: str) -> list[Path]:
     else:
         # The folder stays out of the pattern, as its name may hold brackets.
         found = [folder / name for name in glob.glob(source, root_dir=folder, recursive=True)]  # noqa: PTH207
-    files = sorted(f for f in found if f.is_file() and not f.name.startswith((".", "~$")))
+    files = _visible(found)
     if not files:
         raise InputError(
             f'"{source}" matches no file. Paths are relative to {folder.resolve()}.', place=place
@@ -31,10 +47,22 @@ def find_files(source: str, folder: Path, place: str) -> list[Path]:
     return files
 
 
-def _pack(name: str, place: str) -> list[Path]:
-    packs = {pack.name: sorted(pack.iterdir()) for pack in PACKS.iterdir() if pack.is_dir()}
-    packs |= {f"{kind}/{each.stem}": [each] for kind in ("jobs", "parsers") for each in packs[kind]}
-    packs |= {pool.stem: [pool] for pool in packs.pop("names")}
-    if name not in packs:
-        raise InputError(f'there is no pack "{name}". {suggest(name, sorted(packs))}', place=place)
-    return packs[name]
+def _visible(paths: list[Path]) -> list[Path]:
+    """Without hidden files, and the lock files that Word leaves beside an open document."""
+    return sorted(
+        path for path in paths if path.is_file() and not path.name.startswith((".", "~$"))
+    )
+
+
+def _in_pack(source: str, place: str) -> list[Path]:
+    name, _, stem = source.partition("/")
+    path = Path(PACKS.get(name, place).path)
+    files = _visible(list(path.iterdir()) if path.is_dir() else [path])
+    if not files:
+        raise InputError(f'the pack "{name}" has no files. Install its package again.', place=place)
+    if not stem:
+        return files
+    by_source = {f"{name}/{file.stem}": file for file in files}
+    if source not in by_source:
+        raise InputError(f'there is no pack "{source}". {suggest(source, by_source)}', place=place)
+    return [by_source[source]]

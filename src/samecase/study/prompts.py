@@ -1,7 +1,8 @@
 """Prompt templates. Case text is only ever a value in them."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextvars import ContextVar
+from typing import Any, NamedTuple
 
 import jinja2
 from jinja2 import meta, nodes
@@ -9,7 +10,23 @@ from jinja2.sandbox import SandboxedEnvironment
 
 from samecase.errors import InputError, suggest
 
+MOST_LOOP_STEPS = 100_000
+MOST_CHARACTERS = 20_000_000
+
+_steps_left: ContextVar[int] = ContextVar("steps_left")
+
+
+def _counted(items: Iterable[Any]) -> Iterator[Any]:
+    """Loops within loops multiply, so all the loops of one prompt share one allowance."""
+    for item in items:
+        _steps_left.set(_steps_left.get() - 1)
+        if _steps_left.get() < 0:
+            raise OverflowError(f"its loops take over {MOST_LOOP_STEPS:,} steps")
+        yield item
+
+
 _ENVIRONMENT = SandboxedEnvironment(undefined=jinja2.StrictUndefined, keep_trailing_newline=True)
+_ENVIRONMENT.filters["_counted"] = _counted
 
 
 class Prompt:
@@ -17,9 +34,13 @@ class Prompt:
         self.source = source
         self._known, self._place = known, place
         try:
-            self.variables = meta.find_undeclared_variables(tree := _ENVIRONMENT.parse(source))
+            tree = _ENVIRONMENT.parse(source)
             self._pieces = _plain_pieces(tree)
-            self._template = _ENVIRONMENT.from_string(source)
+            for loop in tree.find_all(nodes.For):
+                loop.iter = nodes.Filter(loop.iter, "_counted", [], [], None, None)
+            tree.set_environment(_ENVIRONMENT).set_lineno(1)
+            self.variables = meta.find_undeclared_variables(tree)
+            self._template = _ENVIRONMENT.from_string(tree)
         except (jinja2.TemplateSyntaxError, RecursionError) as error:
             raise InputError(
                 f"the prompt is not a valid template ({error}). To show braces as they are, put "
@@ -39,24 +60,48 @@ class Prompt:
 
     def render(self, values: Mapping[str, Any]) -> str:
         if self._pieces:
-            return "".join([str(values[text]) if slot else text for text, slot in self._pieces])
+            return "".join([piece.filled(values) for piece in self._pieces])
         try:
-            return self._template.render(values)
-        except (jinja2.TemplateError, ArithmeticError, TypeError, ValueError) as error:
+            return self._rendered(values)
+        except (
+            jinja2.TemplateError,
+            ArithmeticError,
+            TypeError,
+            ValueError,
+            RecursionError,
+        ) as error:
             raise InputError(
                 f"the prompt cannot be filled in: {error}. Check its {{{{ }}}} parts.",
                 place=self._place,
             ) from None
 
+    def _rendered(self, values: Mapping[str, Any]) -> str:
+        _steps_left.set(MOST_LOOP_STEPS)
+        parts, length = [], 0
+        for part in self._template.generate(values):
+            parts.append(part)
+            length += len(part)
+            if length > MOST_CHARACTERS:
+                raise OverflowError(f"it is over {MOST_CHARACTERS:,} characters long")
+        return "".join(parts)
 
-def _plain_pieces(tree: nodes.Template) -> list[tuple[str, bool]]:
+
+class _Piece(NamedTuple):
+    text: str
+    is_variable: bool
+
+    def filled(self, values: Mapping[str, Any]) -> str:
+        return str(values[self.text]) if self.is_variable else self.text
+
+
+def _plain_pieces(tree: nodes.Template) -> list[_Piece]:
     """Text and variable names, if that is all there is. Joining those is ten times faster."""
     pieces = []
     for node in tree.find_all(nodes.Node):
         if isinstance(node, nodes.Name) and node.name not in _ENVIRONMENT.globals:
-            pieces.append((node.name, True))
+            pieces.append(_Piece(node.name, is_variable=True))
         elif isinstance(node, nodes.TemplateData):
-            pieces.append((node.data, False))
+            pieces.append(_Piece(node.data, is_variable=False))
         elif not isinstance(node, nodes.Output):
             return []
     return pieces

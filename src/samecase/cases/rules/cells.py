@@ -13,6 +13,7 @@ from samecase.cases.rules.words import fold, folded_words
 Role = Literal["title", "organisation", "name", "way of working", "label", "prose"]
 """"name" is any other capitalised phrase: it may be an employer, a team or an unknown title."""
 
+_PART_OF_A_NAME = re.compile(r"\(\w+\)(?= (?:Pte|Pvt|Ltd|Limited|Inc|LLC))")
 _SEPARATOR = re.compile(
     r"[\t\0|•·∙⋄◦()\[\];→»\"“”]|,(?!\d)|:(?!\w)|[ \0][-–—/~]{1,3}(?= |\0|$)|(?<!\w)[-–]|–(?= )|—"
     r"| @ ?| (?:at|At|AT|bei|chez) | en (?=[A-Z])| {2,}"
@@ -42,6 +43,9 @@ def cells_of(text: str, line: Line, cut_out: Iterable[Mark]) -> list[Cell]:
     for mark in cut_out:
         for position in range(max(mark.start, line.start), min(mark.end, line.end)):
             masked[position - line.start] = "\0"
+    # The brackets in "Fernway (India) Ltd" part nothing.
+    for bracket in _PART_OF_A_NAME.finditer(line.text):
+        masked[slice(*bracket.span())] = "X" * len(bracket[0])
     rest = "".join(masked)
     cells: list[Cell] = []
     start = done = 0

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from itertools import pairwise
 
 from rapidfuzz.distance import OSA
 
@@ -11,6 +12,7 @@ from samecase.cases.rules.words import fold, word_list
 
 _SHORTEST_INSIDE_A_WORD = 4
 _LONGEST_HANDLE = 80
+_CLUE = 4
 _WRITTEN_OUT = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue"})
 _NOT_GIVEN_NAMES = words.NEVER_IN_A_NAME | words.word_set(
     "dev mail me hi hello real its iam mr ms dr the hire codes code tech work jobs art writes blog official"
@@ -67,6 +69,8 @@ class HandleReader:
                 if len(each) > 2 and letters.startswith(each)
             ][:1]
         pieces = self._with_the_rest(pieces, letters, breaks, is_personal)
+        if is_personal and not pieces:
+            pieces = self._made_from_the_name(letters, sorted(breaks))
         traces = []
         for piece in pieces:
             start, end = positions[piece.start], positions[piece.end - 1] + 1
@@ -74,6 +78,19 @@ class HandleReader:
                 start = traces[-1].end - offset  # A middle name goes with its separator.
             traces.append(NameTrace(offset + start, offset + end, piece.template, "handle"))
         return traces
+
+    def _made_from_the_name(self, letters: str, breaks: list[int]) -> list[_Piece]:
+        """A word that holds a short name, or a good piece of a long one, goes whole."""
+        clues = set()
+        for spelling in self._first | self._last:
+            clues |= {spelling[at : at + _CLUE] for at in range(len(spelling) - _CLUE + 1)}
+            clues |= {spelling} if len(spelling) == _CLUE - 1 else set()
+        pieces = []
+        for start, end in pairwise(breaks):
+            word = letters[start:end]
+            if word not in _NOT_GIVEN_NAMES and any(clue in word for clue in clues):
+                pieces.append(_Piece(start, end, "{first}{last}"))
+        return pieces
 
     def _spelt_out(self, letters: str, breaks: set[int]) -> list[_Piece]:
         pieces: list[_Piece] = []
@@ -107,8 +124,14 @@ class HandleReader:
             if other.template != piece.template
         ):
             return True
-        begins = piece.start in breaks or (
-            piece.start - 1 in breaks and letters[piece.start - 1] == self._initial
+        lead = letters[max(each for each in breaks if each <= piece.start) : piece.start]
+        follows_a_short_form = piece.template == "{last}" and any(
+            each.startswith(lead) for each in self._first
+        )
+        begins = (
+            follows_a_short_form
+            or piece.start in breaks
+            or (piece.start - 1 in breaks and letters[piece.start - 1] == self._initial)
         )
         ends = piece.end in breaks or (
             piece.end + 1 in breaks and letters[piece.end] in {self._initial, *self._last_initials}
@@ -125,7 +148,7 @@ class HandleReader:
         present = {piece.template for piece in pieces}
         ordered = sorted(edges)
         result: list[_Piece] = []
-        for start, end in zip(ordered, ordered[1:], strict=False):
+        for start, end in pairwise(ordered):
             if start in by_start:
                 result.append(by_start[start])
                 continue
@@ -188,7 +211,7 @@ class HandleReader:
         if (
             len(rest) > 2
             and rest not in _NOT_GIVEN_NAMES
-            and any(each.startswith(rest) for each in self._first)
+            and any(each[:3] == rest[:3] for each in self._first)
         ):
             return "{first}"
         return self._misspelt(rest)

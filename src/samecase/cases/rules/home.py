@@ -14,7 +14,9 @@ _LABEL = re.compile(
     r"(?i)(?<!mail )(?<!web )(?<!ip )(?<!preferred )(?<!job )\b(?:address|location|residence|anschrift|adresse|wohnort|dirección"
     r"|ubicación|endereço)\b(?:[\t ]{0,30}:[\t -]{0,30}|\t+)(?=(?-i:[^\W_a-z])|#)"
 )
-_NEXT_FIELD = re.compile(r"[|•·\t]| {2,}| [A-Za-z-]+(?: No\.?)? ?: ")
+_NEXT_FIELD = re.compile(
+    r"[|•·\t]| {2,}| (?!(?i:pin|zip|post|city|state|dist))[A-Za-z-]+(?: No\.?)? ?: "
+)
 _LIVES_IN = re.compile(r"(?i)\b(?:based in|lives? in|living in|resides? in|located in) $")
 _STREET_WORD = (
     r"(?:street|st|avenue|ave|road|rd|drive|dr|lane|ln|boulevard|blvd|way|court|ct|place|pl|close|crescent"
@@ -116,6 +118,13 @@ def _is_home(page: Page, place: Place, zone: Coverage) -> bool:
     in_a_sentence = re.search(r"\b[a-z]{2,} $", before) and not re.search(r"[@./]\S* $", before)
     if not zone.touches(place) or in_a_sentence or (line.text.endswith(".") and is_prose(rest)):
         return False
+    if (
+        line.section in ("work", "education")
+        and re.search(r"[^\W\d]{3}", rest)
+        and not _STREET.search(rest)
+        and not starting_in(page.contacts, line)
+    ):
+        return False  # It stands beside a degree or a job, however near the contact details are.
     if place.certainty == "possible":
         has_contact = bool(starting_in(page.contacts, line)) or not re.search(r"\w", rest)
         return has_contact and (
@@ -189,7 +198,7 @@ def _address_part(
     )
     is_a_district = (
         separator.strip(" ") == ","
-        and re.fullmatch(r"[A-Z][a-z-]+", written)
+        and re.fullmatch(r"[A-Z][a-z-]+(?: [A-Z][a-z]+){0,2}", written)
         and role_of(written) == "name"
     )
     is_a_town = is_town(written) and separator.strip() in (",", "–", "-")

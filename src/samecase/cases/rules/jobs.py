@@ -169,7 +169,7 @@ def _score(page: Page, cell: Cell, previous: Cell | None, places: list[Place]) -
     if re.search(r"@| (?:at|At|AT|bei|chez) ", cell.before):
         return _CERTAIN + 1
     parts = folded_words(cell.text)
-    if _TEAM_WORDS.issuperset(parts):
+    if _TEAM_WORDS.issuperset(parts) or words.LEGAL_FORMS.issuperset(parts):
         return None
     score = _CERTAIN if cell.role == "organisation" else 0
     score += 2 if parts[-1] in words.LEGAL_FORMS else 0
@@ -206,6 +206,8 @@ def _places(page: Page, entry: Entry, employer: Mark | None) -> list[Mark]:
     for row in entry.header:
         for place in row.places:
             start = place.start
+            if employer and employer.holds(place):
+                continue
             if employer and employer.overlaps(place):
                 start = place.end - len(page.text[employer.end : place.end].lstrip(", "))
             if places and page.text[places[-1].end : start].strip() in (",", "-", "–"):
@@ -231,12 +233,11 @@ def _unsure_place(
                     return place
         return None
     for cell in entry.cells:
-        follows = cell.line.holds(employer) and cell.start > employer.end and cell.role == "name"
         is_team = _TEAM_WORDS.intersection(folded_words(cell.text)) or cell.text.isupper()
         adjoins = any(page.text[cell.end : place.start].strip() == "," for place in places)
         is_left_over = cell.role == "name" and not cell.overlaps(employer) and entry.has("title")
         fills_the_gap = not places and others_have_one and is_left_over and "(" not in cell.before
-        if not is_team and ((follows and adjoins) or fills_the_gap):
+        if not is_team and ((is_left_over and adjoins) or fills_the_gap):
             return cell
     return None
 

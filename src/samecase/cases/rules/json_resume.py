@@ -11,7 +11,7 @@ from samecase.cases.rules import words
 from samecase.cases.rules.dates import find_birth
 from samecase.cases.rules.headings import section_opened_by
 from samecase.cases.rules.home import find_home
-from samecase.cases.rules.layout import GAP, Layout, Line
+from samecase.cases.rules.layout import GAP, Layout, Line, in_pieces
 from samecase.cases.rules.names import has_the_form_of_a_name, take_apart
 from samecase.cases.rules.page import Page, page_of
 from samecase.cases.rules.words import fold, word_set
@@ -29,7 +29,7 @@ _START = word_set("startdate start from startyear datefrom begin")
 _END = word_set("enddate end to endyear dateto")
 _PLACE = word_set("""
     location address city town region state province country countrycode postalcode postcode zip
-    zipcode street code
+    zipcode street streetaddress addressline locality district code
 """)
 _ABOUT_THE_PERSON = re.compile(
     r"(?:basic|person|candidate|applicant|contact)(?!.*project)|(?:info|profile|header|resume|cv|data|sections)$"
@@ -120,7 +120,8 @@ def _scan(text: str) -> tuple[list[_Object], list[Line]]:
                 stack[-1].values.setdefault(fold(key), span)
                 if key in ("type", "id") and stack[-1].path[-1:] == ("sections",):
                     stack[-1].section = _section(stack[-1], span.of(text))
-                lines.append(_line(text, span, stack[-1].section, lines))
+                for piece in in_pieces(text, span):
+                    lines.append(_line(text, piece, stack[-1].section, lines))
             key = ""
     return objects, lines
 
@@ -176,7 +177,12 @@ def _add_person(page: Page, outline: Outline, entry: _Object) -> None:
     school = entry.value(_SCHOOL)
     outline.schools += [school] if school else []
     places = {key: span for key, span in entry.values.items() if key in _PLACE}
-    main = places.get("city") or places.get("location") or next(iter(places.values()), None)
+    main = (
+        places.get("city")
+        or places.get("locality")
+        or places.get("location")
+        or next(iter(places.values()), None)
+    )
     if main and not words.WAYS_OF_WORKING.fullmatch(main.of(page.text)):
         is_first = not outline.home
         outline.home += [

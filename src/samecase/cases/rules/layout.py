@@ -34,6 +34,7 @@ _MARKDOWN_HEADING = re.compile(r" {0,8}(#{1,6}) ")
 _WIDE_SPACE = re.compile(r" {2,}")
 _FLATTENED = 180
 _FEWEST_BREAKS = 6
+_LONGEST_LINE = 1000
 
 
 @dataclass(frozen=True, slots=True)
@@ -114,10 +115,21 @@ def _line_spans(text: str) -> Iterator[Mark]:
         breaks = list(_WIDE_SPACE.finditer(text, start, end)) if len(line) > _FLATTENED else []
         if len(breaks) >= _FEWEST_BREAKS:
             for wide_space in breaks:
-                yield Mark(start, wide_space.start())
+                yield from in_pieces(text, Mark(start, wide_space.start()))
                 start = wide_space.end()
-        yield Mark(start, end)
+        yield from in_pieces(text, Mark(start, end))
         start = end + 1
+
+
+def in_pieces(text: str, span: Mark) -> Iterator[Mark]:
+    """Rules look around within a line, so they are linear in the text only if lines are short."""
+    start = span.start
+    while span.end - start > _LONGEST_LINE:
+        space = text.rfind(" ", start + _LONGEST_LINE // 2, start + _LONGEST_LINE)
+        end = space if space > 0 else start + _LONGEST_LINE
+        yield Mark(start, end)
+        start = end
+    yield Mark(start, span.end)
 
 
 class _LineReader:

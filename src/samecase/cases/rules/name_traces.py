@@ -27,9 +27,9 @@ _ENDS_A_NAME = re.compile(
 _ACTS = re.compile(r"['’]s\b| (?:\w+ly )?(?:is|was|has|had|\w+[^s\W]s|\w+ed)\b")
 _RELATIVE = re.compile(r"(?i)(?:father|mother|husband|spouse|wife|guardian|[sdw]/o)\b[^\n]{0,50}\Z")
 _USER_NAME = re.compile(r"(?<![\w.@-])[^\W\d_][\w.-]{3,40}(?<![.-])")
-_PROFILE_SITE = re.compile(
-    r"(?i)linkedin|github|gitlab|twitter|x\.com|medium|kaggle|leetcode|behance|instagram"
-)
+_SITES = r"linkedin|github|gitlab|twitter|\bx\.com|medium|kaggle|leetcode|behance|instagram|skype"
+_PROFILE_SITE = re.compile(rf"(?i){_SITES}")
+_NAMES_A_SITE = re.compile(rf"(?i)(?:{_SITES}):[/ \t]{{1,4}}\Z")
 
 
 def find_name_traces(
@@ -291,22 +291,23 @@ def _own_handles(page: Page, zone: Coverage) -> Iterator[NameTrace]:
 def _user_names(
     text: str, reader: HandleReader, zone: Coverage, name: PersonName
 ) -> Iterator[NameTrace]:
-    """Handles that stand by themselves, as they do beside an icon."""
-    clues = {fold(word)[:4] for word in (*name.given, *name.family) if len(word) > 1}
+    """Handles that stand by themselves, as they do beside an icon or the name of a site."""
+    clues = [fold(word)[:4] for word in (*name.given, *name.family) if len(word) > 1]
     for found in _USER_NAME.finditer(text):
         handle = found[0]
-        if not any(clue in handle.lower() for clue in clues) or (
-            handle.istitle() and handle.isalpha()
+        if (handle.istitle() and handle.isalpha()) or not any(
+            clue in fold(handle) for clue in clues
         ):
             continue
-        before = text[max(0, found.start() - 3) : found.start()]
-        stands_alone = not re.search(r"\w\w $", before) and not re.match(
-            r" [a-z]{2}", text[found.end() : found.end() + 3]
+        before, after = (
+            text[max(0, found.start() - 20) : found.start()],
+            text[found.end() : found.end() + 3],
         )
-        if reader.has_both_parts(handle) or (
-            stands_alone and zone.touches(Mark(*found.span())) and not handle.isupper()
-        ):
-            yield from reader.traces(handle, found.start(), is_personal=False)
+        is_a_profile = bool(_NAMES_A_SITE.search(before))
+        stands_alone = not re.search(r"\w\w \Z", before) and not re.match(r" [a-z]{2}", after)
+        is_own = stands_alone and zone.touches(Mark(*found.span())) and not handle.isupper()
+        if is_a_profile or is_own or reader.has_both_parts(handle):
+            yield from reader.traces(handle, found.start(), is_personal=is_a_profile)
 
 
 def _in_second_script(text: str, traces: list[NameTrace]) -> list[NameTrace]:

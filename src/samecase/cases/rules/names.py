@@ -16,7 +16,7 @@ from samecase.cases.spans import Coverage
 HONORIFIC = r"(?:Mr|Mrs|Ms|Miss|Mx|Dr|Prof|Er|Shri|Smt|Herr|Frau|MR|MRS|MS|MISS|DR)"
 _LABELLED = re.compile(
     r"(?i)(?:^|[\t|])\W{0,3}(?:(?:full |applicant |candidate |patient |legal )?name|applicant|candidate"
-    r"|patient|borrower|nombre|nom|nome|姓 ?名|имя|фио)[\s]{0,30}[:：][\s-]{0,30}(?=\S)"
+    r"|patient|borrower|nombre|nom|nome|姓 ?名|성명|이름|имя|фио)(?:\s{0,30}[:：]|\t)[\s-]{0,30}(?=\S)"
 )
 _LEAD_IN = re.compile(
     r"(?i)(?:r[eé]sum[eé]|cv|curriculum vitae|lebenslauf)(?: of| for| von| de|:| [-–—|]{1,2})? +"
@@ -172,7 +172,7 @@ def _names_on(line: Line, below: list[Line], handles: str) -> Iterator[str]:
     written = _name_at_start(text)
     if written is None:
         written = _as_in_the_addresses(text, handles)
-    if written is None and WORD.fullmatch(text) and below and not below[0].is_heading:
+    if written is None and below and _is_half_a_name(text, below[0], handles):
         written = _name_at_start(f"{text} {below[0].text[:_LONGEST_LINE]}")
     if written is None and re.fullmatch(r"\w+(?:\t| {2,})\w+", text):
         written = _name_at_start(" ".join(text.split()))
@@ -180,8 +180,17 @@ def _names_on(line: Line, below: list[Line], handles: str) -> Iterator[str]:
         yield written
 
 
+def _is_half_a_name(text: str, below: Line, handles: str) -> bool:
+    """A single word may as well be a whole name, with a job title on the next line."""
+    if not WORD.fullmatch(text) or below.is_heading:
+        return False
+    return (text.isupper() and below.text.isupper()) or fold(below.text.split()[0]) in handles
+
+
 def _as_in_the_addresses(text: str, handles: str) -> str | None:
     """A name in lower case, or one that runs into a job title, shows by the e-mail address."""
+    if fold(text.partition(" ")[0]) not in handles:
+        return None
     leading = []
     for word in text.split()[:4]:
         if not has_the_form_of_a_name(word.title(), alone_will_do=True):
@@ -236,7 +245,12 @@ def has_the_form_of_a_name(written: str, alone_will_do: bool = False) -> bool:
             return False
         if word not in words.NAME_PARTICLES and len(word) > 1:
             own.append(word)
-    if not 1 <= len(own) <= 4 or is_city(written) or area_level(written):
+    if (
+        not 1 <= len(own) <= 4
+        or (len(parts) > 2 and all(len(part) == 1 for part in parts))
+        or is_city(written)
+        or area_level(written)
+    ):
         return False
     is_known = own[0] in word_list("given_names")
     for word in own:

@@ -8,7 +8,7 @@ from samecase.cases.marks import Contact, Mark, Period, Place
 from samecase.cases.rules.contacts import find_contacts, is_bare_domain
 from samecase.cases.rules.dates import find_periods
 from samecase.cases.rules.layout import Layout, Line
-from samecase.cases.rules.places import places_in
+from samecase.cases.rules.places import area_level, is_city, places_in
 from samecase.cases.spans import Coverage, starting_in
 
 
@@ -49,8 +49,19 @@ class Page:
         return links
 
 
+def _is_a_place(written: str) -> bool:
+    return (
+        written[0] == "@"
+        and written[1:].istitle()
+        and bool(is_city(written[1:]) or area_level(written[1:]))
+    )
+
+
 def page_of(layout: Layout) -> Page:
-    contacts = find_contacts(layout.text)
+    # In "Fernway @Istanbul", the sign stands for "at".
+    contacts = [
+        each for each in find_contacts(layout.text) if not _is_a_place(each.of(layout.text))
+    ]
     taken = Coverage(len(layout.text), contacts)
     periods = find_periods(layout, taken)
     for period in periods:

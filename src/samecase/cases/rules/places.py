@@ -41,7 +41,7 @@ _CAPITALISED = (
     r"[^\W\d_a-z](?:[^\W\d_]|[´˜¨])*(?:['’.-][^\W\d_]+)*(?:(?<=\b[SF]t)\.|(?<=\.[A-Z])\.)?"
 )
 _PHRASE = re.compile(
-    rf"(?<![\w@./-]){_CAPITALISED}(?: (?:(?:de|del|am|upon|of) )?{_CAPITALISED}){{0,7}}"
+    rf"(?<![\w./-])(?<!\w@){_CAPITALISED}(?: (?:(?:de|del|am|upon|of) )?{_CAPITALISED}){{0,7}}"
 )
 _COMMA = re.compile(r" ?, {0,2}")
 _STANDS_ALONE_BEFORE = re.compile(r"(?:^|[,|•·(\t:;/–—\"]| -|  |\d|[^\x00-\x7f]|\b(?:in|at)) ?$")

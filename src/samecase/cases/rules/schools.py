@@ -31,6 +31,7 @@ _COMES_FIRST = words.word_set(
 _UNFINISHED = words.SMALL_WORDS | words.word_set(
     "north south east west northern southern eastern western new san"
 )
+_SYSTEMS = ("CUNY", "SUNY")
 _WRAPS_AT = 60
 
 
@@ -205,7 +206,9 @@ def _with_campus(page: Page, span: Mark, cell: Cell, following: list[Cell]) -> M
             and fold(other.text) not in words.DEGREES
         ):
             end = other.end + text.startswith(")", other.end)
-        elif is_campus and not is_prose(other.text):
+        elif (between == "," and other.text in _SYSTEMS) or (
+            is_campus and not is_prose(other.text)
+        ):
             end = other.end
     return Mark(span.start, _past_the_wrap(page, cell.line, end))
 

@@ -1,0 +1,1 @@
+"""What a study would send, shown before anything is spent."""
