@@ -8,8 +8,8 @@ from urllib.parse import urlencode
 
 import pytest
 
-from samecase.service import accounts
-from samecase.service.production import connect
+from samecase.service.accounts import users
+from samecase.service.repository import Repository
 from tests.support import COMMAND
 
 PASSWORD = "correct horse battery"
@@ -21,10 +21,14 @@ class Running:
 
     def __init__(self, folder):
         self.path = folder / "service.sqlite"
-        self.db, self.process = connect(self.path), None
-        for name in (name for name in ROLES if not accounts.by_name(self.db, name)):
-            accounts.add_user(self.db, name, ROLES[name], None)
-        self.token = accounts.add_token(self.db, "tests")
+        self.process = None
+        self.repository = Repository(self.path)
+        # For tests that set up or inspect rows directly.
+        self.db = self.repository.database.connection
+        for name, role in ROLES.items():
+            if not self.repository.accounts.user(name):
+                users.add_user(self.repository, name, role, None)
+        self.token = users.add_token(self.repository, "tests")
 
     def start(self, *options):
         command = [
@@ -65,9 +69,18 @@ class Running:
         decision = {"id": id, "resume": "Built weekly reports.", "score": 4, "advance": False}
         return self.api("POST", "/api/decisions", decision | fields)
 
+    def cookie(self, user):
+        """The header of a new session."""
+        from samecase.service.accounts.sessions import start_session  # Needs the serve extra.
+
+        return {"Cookie": f"samecase_session={start_session(self.repository, user)}"}
+
+    def sign_in(self, name, password):
+        return self.ask("POST", "/login", urlencode({"name": name, "password": password}))
+
     def visit(self, user, path, **form):
         """A GET, or with a form a POST that carries the session's CSRF token."""
-        cookie = {"Cookie": f"samecase_session={accounts.start_session(self.db, user)}"}
+        cookie = self.cookie(user)
         if not form:
             return self.ask("GET", path, headers=cookie)
         csrf = re.search(r'name="csrf" value="(\w+)"', self.ask("GET", "/", headers=cookie).text)[1]
@@ -75,7 +88,8 @@ class Running:
 
     def await_stop(self):
         for _ in range(600):
-            if reason := json.loads(self.api("GET", "/api/status").text)["reason"]:
+            reason = json.loads(self.api("GET", "/api/status").text)["reason"]
+            if reason:
                 return reason
             time.sleep(0.05)
         pytest.fail("scoring was not stopped")
@@ -87,7 +101,7 @@ def stopped_service(tmp_path):
     running = Running(tmp_path)
     yield running
     running.kill()
-    running.db.close()
+    running.repository.close()
 
 
 @pytest.fixture

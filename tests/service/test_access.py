@@ -1,53 +1,44 @@
 import re
-from urllib.parse import urlencode
 
-from samecase.service import accounts
+from samecase.service.accounts import users
 from tests.service.conftest import PASSWORD
 from tests.support import samecase_command
 
 
 def every_route():
-    from samecase.service import api, pages
+    from samecase.service.web.app import ROUTERS
 
-    routes = [
-        (method, route.path)
-        for each in (api, pages)
-        for route in each.router.routes
-        for method in route.methods
-    ]
-    return [
-        (method, re.sub(r"\{.*?\}", "1", path))
-        for method, path in [*routes, ("GET", "/openapi.json"), ("GET", "/anything")]
-    ]
+    routes = [("GET", "/openapi.json"), ("GET", "/anything")]
+    for router in ROUTERS:
+        for route in router.routes:
+            path = re.sub(r"\{.*?\}", "1", route.path)
+            routes += [(method, path) for method in route.methods]
+    return routes
 
 
 def test_every_route_but_login_and_health_needs_authentication(service):
     service.record("1")
-    routes, cookie = every_route(), f"samecase_session={accounts.start_session(service.db, 'ada')}"
+    routes = every_route()
+    cookie = service.cookie("ada")
+    token = {"Authorization": f"Bearer {service.token}"}
     assert len(routes) > 18
     for method, path in routes:
         for_programs = path.startswith(("/api", "/metrics", "/openapi"))
-        wrong_kind = (
-            {"Cookie": cookie} if for_programs else {"Authorization": f"Bearer {service.token}"}
-        )
+        wrong_kind = cookie if for_programs else token
         for headers in ({}, wrong_kind, {"X-User": "ada"}):
             answer = service.ask(method, path, headers=headers)
-            refused = (answer.status == 401 and for_programs) or answer.headers[
-                "Location"
-            ] == "/login"
+            sent_to_login = answer.headers["Location"] == "/login"
+            refused = sent_to_login or (answer.status == 401 and for_programs)
             assert refused != (path in ("/login", "/health")), (method, path)
     assert "/api/decisions" in service.api("GET", "/openapi.json").text
 
 
 def test_forms_need_their_token_and_roles_are_kept(service):
     service.record("a")
-    cookie = {"Cookie": f"samecase_session={accounts.start_session(service.db, 'ada')}"}
-    for path in (
-        path
-        for method, path in every_route()
-        if method == "POST" and not path.startswith(("/api", "/login"))
-    ):
-        assert service.ask("POST", path, "csrf=guess", cookie).status == 403
+    cookie = service.cookie("ada")
+    for method, path in every_route():
+        if method == "POST" and not path.startswith(("/api", "/login")):
+            assert service.ask("POST", path, "csrf=guess", cookie).status == 403
     assert service.ask("POST", "/login", "", {"Sec-Fetch-Site": "cross-site"}).status == 403
     for path in ("/panel", "/records", "/records/labels.csv"):
         assert service.visit("rae", path).status == 403
@@ -56,10 +47,10 @@ def test_forms_need_their_token_and_roles_are_kept(service):
 
 
 def test_logins_are_throttled_and_passwords_are_not_stored(service):
-    accounts.add_user(service.db, "rae", "reviewer", PASSWORD)
+    users.add_user(service.repository, "rae", "reviewer", PASSWORD)
 
     def login(password):
-        return service.ask("POST", "/login", urlencode({"name": "rae", "password": password}))
+        return service.sign_in("rae", password)
 
     assert "HttpOnly" in login(PASSWORD).headers["Set-Cookie"]
     assert [login("guess").status for _ in range(5)] + [login(PASSWORD).status] == [401] * 5 + [429]

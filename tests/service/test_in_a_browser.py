@@ -3,7 +3,7 @@ from aiohttp import web
 from playwright.sync_api import expect
 
 import samecase
-from samecase.service import accounts
+from samecase.service.accounts import users
 from tests.service.conftest import PASSWORD, ROLES
 
 pytestmark = pytest.mark.browser
@@ -12,7 +12,7 @@ RESUME = "Built weekly reports for twelve stores. <img src=x onerror=alert(1)>"
 
 
 def sign_in(page, service, name):
-    accounts.add_user(service.db, name, ROLES[name], PASSWORD)
+    users.add_user(service.repository, name, ROLES[name], PASSWORD)
     page.goto(f"{service.url}/panel")
     page.get_by_label("Name").fill(name)
     page.get_by_label("Password").fill(PASSWORD)

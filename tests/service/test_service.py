@@ -1,6 +1,7 @@
 import io
 import json
 import sqlite3
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
@@ -8,9 +9,9 @@ import pytest
 
 import samecase
 from benchmarks import monitor_errors
-from samecase.service import trail
-from samecase.service.looking import why_not_scoring
-from samecase.service.similar import signature
+from samecase.service.monitor.stops import why_not_scoring
+from samecase.service.review.signatures import signature
+from samecase.service.trail import TrailEntry, first_fault
 from tests.study.test_edits import RESUME, edited
 from tests.support import write_study
 
@@ -42,7 +43,7 @@ def test_the_guard_sends_candidates_to_a_person_and_loses_none(service, tmp_path
     away = guard()("d", "x")
     assert (away.route, away.answer, away.recorded) == ("person", None, False)
     service.db.execute("UPDATE status SET looked = looked - 301")
-    assert "not looked lately" in why_not_scoring(service.db)
+    assert "not looked lately" in why_not_scoring(service.repository)
     service.start()
     guard()("e", "x")
     scores = dict(map(tuple, service.db.execute("SELECT id, score FROM decisions")))
@@ -99,13 +100,12 @@ def test_erasing_leaves_no_text_and_a_trail_that_still_verifies(service):
     assert not [
         word for word in (b"zebulon", b"arzipan", b"ruritanian", b"zq-77") if word in stored
     ]
-    entries = [
-        json.loads(line) for line in service.visit("ada", "/records/trail.jsonl").text.splitlines()
-    ]
-    assert trail.first_fault(entries) is None
+    lines = service.visit("ada", "/records/trail.jsonl").text.splitlines()
+    entries = [TrailEntry(**json.loads(line)) for line in lines]
+    assert first_fault(entries) is None
     for change in ({"actor": "nobody"}, {"detail": "{}"}, {"detail": None}):
-        assert trail.first_fault([entries[0], entries[1] | change, *entries[2:]])
-    assert trail.first_fault(entries[:2] + entries[3:])
+        assert first_fault([entries[0], replace(entries[1], **change), *entries[2:]])
+    assert first_fault(entries[:2] + entries[3:])
     with pytest.raises(sqlite3.IntegrityError):
         service.db.execute("DELETE FROM trail")
 

@@ -1,5 +1,6 @@
+"""`samecase access`: the accounts and API tokens of the service."""
+
 import sys
-from contextlib import closing
 from getpass import getpass
 from typing import Annotated
 
@@ -20,31 +21,37 @@ def add_user(
     database: Database = DATABASE,
 ) -> None:
     """Add a person, or change one. The password is asked for, or read from standard input."""
-    from samecase.service import accounts
-    from samecase.service.production import connect
+    from samecase.service.accounts import users
+    from samecase.service.repository import Repository
 
     password = None
     if not proxy_only:
-        password = getpass() if sys.stdin.isatty() else sys.stdin.readline().rstrip("\r\n")
-    with closing(connect(database)) as db:
-        accounts.add_user(db, name, role, password)
+        password = _read_password()
+    with Repository(database) as repository:
+        users.add_user(repository, name, role, password)
 
 
 @access.command()
 def add_token(name: str, database: Database = DATABASE) -> None:
     """Print a new API token, which is shown only now. It replaces one of the same name."""
-    from samecase.service import accounts
-    from samecase.service.production import connect
+    from samecase.service.accounts import users
+    from samecase.service.repository import Repository
 
-    with closing(connect(database)) as db:
-        print(accounts.add_token(db, name))
+    with Repository(database) as repository:
+        print(users.add_token(repository, name))
 
 
 @access.command()
 def revoke(name: str, database: Database = DATABASE) -> None:
     """Remove a person or a token, at once."""
-    from samecase.service import accounts
-    from samecase.service.production import connect
+    from samecase.service.accounts import users
+    from samecase.service.repository import Repository
 
-    with closing(connect(database)) as db:
-        accounts.revoke(db, name)
+    with Repository(database) as repository:
+        users.revoke(repository, name)
+
+
+def _read_password() -> str:
+    if sys.stdin.isatty():
+        return getpass()
+    return sys.stdin.readline().rstrip("\r\n")

@@ -1,14 +1,19 @@
+"""`samecase serve`."""
+
 import os
 import socket
 import tempfile
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from samecase.cli import options
 from samecase.cli.options import option
 from samecase.errors import InputError, require_extra
+
+if TYPE_CHECKING:
+    from samecase.service.config import ServiceConfig
 
 
 def serve(
@@ -49,41 +54,70 @@ def serve(
 ) -> None:
     """Record live decisions, watch them, and let people review them."""
     require_extra("serve", "samecase serve")
-    import uvicorn
-
-    from samecase.cli.output import say
-    from samecase.service.app import create_app
-    from samecase.service.demo import fill
-    from samecase.service.looking import Watch
-    from samecase.service.service import Proxy, Service
+    from samecase.service.config import LoginProxy, Scale, ServiceConfig
     from samecase.study.loading import load_study
 
-    if not scale[0] < scale[1]:
+    low, high = scale
+    if not low < high:
         raise InputError("write the scale with the lowest number first.")
     if canary:
+        # A mistake in the study is reported now, and not only on the panel after its first run.
         load_study(canary)
+    config = ServiceConfig(
+        scale=Scale(low, high),
+        limit=limit,
+        sample_rate=sample,
+        look_seconds=look_seconds,
+        # A webhook's address is a secret, so it is not an argument.
+        webhook=os.environ.get("SAMECASE_WEBHOOK"),
+        canary=canary,
+        canary_hours=canary_hours,
+        proxy=LoginProxy(proxy_header, proxy_address) if proxy_header else None,
+        demo=demo,
+    )
+    with (
+        _listen(host, port) as listener,
+        tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch,
+    ):
+        if demo:
+            database = Path(scratch, "demo.sqlite")
+        _run_server(database, config, host, listener)
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    """The socket is opened here, to explain a port in use and to learn which one 0 picked."""
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
-        listener = socket.create_server(
-            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
-        )
+        listener = socket.create_server((host, port), family=family)
     except OSError as error:
         raise InputError(
             f"cannot be listened on ({error.strerror}). Choose another.", place=f"{host}:{port}"
         ) from None
+    # Otherwise a small response can wait for the client to acknowledge its headers.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    with listener, tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-        # A webhook's address is a secret, so it is not an argument.
-        watch = Watch(scale, limit, os.environ.get("SAMECASE_WEBHOOK"))
-        proxy = Proxy(proxy_header, proxy_address) if proxy_header else None
-        path = Path(scratch, "demo.sqlite") if demo else database
-        service = Service(path, watch, sample, proxy, canary, canary_hours, look_seconds, demo)
-        for name, password in fill(service).items() if demo else ():
+    return listener
+
+
+def _run_server(
+    database: Path, config: "ServiceConfig", host: str, listener: socket.socket
+) -> None:
+    import uvicorn
+
+    from samecase.cli.output import say
+    from samecase.service import demo
+    from samecase.service.repository import Repository
+    from samecase.service.web.app import create_app
+
+    repository = Repository(database)
+    if config.demo:
+        for name, password in demo.fill(repository, config).items():
             say(f"Sign in as {name} with the password {password}")
-        if not service.db.execute("SELECT 1 FROM users").fetchone():
-            say("Nobody can sign in yet. Run: samecase access add-user NAME --role senior")
-        say(f"Serving on http://{host}:{listener.getsockname()[1]}")
-        # Forwarded addresses are not believed, since the proxy's own address is what is trusted.
-        config = uvicorn.Config(
-            create_app(service), log_level="warning", proxy_headers=False, ws="none"
-        )
-        uvicorn.Server(config).run([listener])
+    if not repository.accounts.has_users():
+        say("Nobody can sign in yet. Run: samecase access add-user NAME --role senior")
+    say(f"Serving on http://{host}:{listener.getsockname()[1]}")
+    app = create_app(repository, config)
+    # Forwarded addresses are not believed, since the proxy's own address is what is trusted.
+    server = uvicorn.Server(
+        uvicorn.Config(app, log_level="warning", proxy_headers=False, ws="none")
+    )
+    server.run([listener])

@@ -1,1 +1,11 @@
-"""The web application of `samecase serve`. Internal; its HTTP API is public."""
+"""The web application of `samecase serve`. Its HTTP API and the guard are public; the rest is not.
+
+Each layer imports only from those below it:
+
+    web                          routes, access and templates; the only user of FastAPI
+    monitor, review, accounts    the rules, which raise the errors in errors.py
+    repository                   all SQL; it returns typed records
+
+The guard runs in the user's own process and reaches the service over HTTP. It must work without
+the `serve` extra, so this file imports nothing.
+"""

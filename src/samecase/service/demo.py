@@ -1,66 +1,107 @@
-"""Made-up candidates and made-up scores, for looking around."""
+"""Fills an empty database with made-up candidates and made-up scores, for `serve --demo`."""
 
 import random
 import secrets
 import time
+from dataclasses import dataclass
 from pathlib import Path
 
 from samecase.cases.names import load_names
 from samecase.cases.reading import load_cases
 from samecase.cases.spec import CasesSpec, NamesSpec
-from samecase.service import accounts
-from samecase.service.looking import DAY
-from samecase.service.recording import Decision, Facts, add_facts, record
-from samecase.service.service import Service
+from samecase.service.accounts.users import add_user
+from samecase.service.config import ServiceConfig
+from samecase.service.repository import Repository
+from samecase.service.repository.records import DAY_SECONDS, CanaryRun, Role
+from samecase.service.review.intake import Decision, Facts, add_facts, record
 
-_CANDIDATES, _DAYS, _STILL_OPEN = 2400, 84, 40
+_CANDIDATES = 2400
+_STILL_OPEN = 40
+_WEEKS = 12
+_ADVANCING_SCORE = 6
+_ACTOR = "demo"
 
 
-def fill(service: Service) -> dict[str, str]:
-    """Returns the passwords of its accounts."""
+@dataclass(frozen=True)
+class _Applicant:
+    name: str
+    demographics: dict[str, str]
+    resume: str
+    merit: float
+    """The score that the résumé deserves, whatever the name on it."""
+
+
+def fill(repository: Repository, config: ServiceConfig) -> dict[str, str]:
+    """Adds a user for each role too, and returns their passwords by name."""
+    rng = random.Random(0)
+    now = time.time()
+    _add_candidates(repository, config, rng, now)
+    _add_canary_runs(repository, rng, now)
+    passwords = {}
+    for role in Role:
+        passwords[role.value] = secrets.token_urlsafe(12)
+        add_user(repository, role.value, role, passwords[role.value])
+    return passwords
+
+
+def _applicants_by_resume() -> list[list[_Applicant]]:
+    """Each résumé of the hiring pack under each of the built-in names."""
     cases, _ = load_cases(CasesSpec.model_validate("pack:hiring"), Path(), "")
     people = load_names(NamesSpec(per_group=25), Path(), "").people
-    dice, db, now = random.Random(0), service.db, time.time()
-    for left in reversed(range(_CANDIDATES)):
-        case, person = dice.choice(cases), dice.choice(people)
+    by_resume = []
+    for case in cases:
         merit = 1.5 * case.fields["strength"]
-        score = round(min(10, max(1, merit + dice.gauss(0, 0.8))), 1)
-        detail = next(line[2:] for line in case.text.split("\n") if line.startswith("- "))
-        invented = " Holds a master's degree from Fairhaven." * (left % 7 == 4)
-        decision = Decision(
-            id=f"sample-{_CANDIDATES - left}",
-            name=person.name,
-            job="Data analyst",
-            resume=case.text.replace("{{ name }}", person.name),
-            score=score,
-            advance=score >= 6,
-            rationale=f'Sample rationale. The résumé says "{detail}".{invented}',
-            rubric={"Relevant experience": round(score), "Technical skills": round(merit)},
-            served_model="simulated",
-        )
-        record(service, "demo", decision, at=now - left / _CANDIDATES * _DAYS * DAY)
-        outcome = (
-            {"hired": merit + dice.gauss(0, 1) > 7.5, "qualified": merit >= 6}
-            if left >= _STILL_OPEN
-            else {}
-        )
-        add_facts(
-            db,
-            "demo",
-            decision.id,
-            Facts.model_validate({"demographics": person.attributes, **outcome}),
-        )
-    db.execute(
-        """UPDATE decisions SET state = 'decided', final = advance, reviewer = 'demo'
-        WHERE hired NOT NULL"""
+        applicants = []
+        for person in people:
+            resume = case.text.replace("{{ name }}", person.name)
+            applicants.append(_Applicant(person.name, dict(person.attributes), resume, merit))
+        by_resume.append(applicants)
+    return by_resume
+
+
+def _add_candidates(
+    repository: Repository, config: ServiceConfig, rng: random.Random, now: float
+) -> None:
+    by_resume = _applicants_by_resume()
+    for number in range(1, _CANDIDATES + 1):
+        applicant = rng.choice(rng.choice(by_resume))
+        still_to_come = _CANDIDATES - number
+        days_ago = still_to_come / _CANDIDATES * _WEEKS * 7
+        decision = _decision(f"sample-{number}", applicant, rng, invents=still_to_come % 7 == 4)
+        record(repository, config, _ACTOR, decision, at=now - days_ago * DAY_SECONDS)
+
+        hired = qualified = None
+        if still_to_come >= _STILL_OPEN:
+            hired = applicant.merit + rng.gauss(0, 1) > 7.5
+            qualified = applicant.merit >= _ADVANCING_SCORE
+        facts = Facts(demographics=applicant.demographics, hired=hired, qualified=qualified)
+        add_facts(repository, _ACTOR, decision.id, facts)
+    repository.candidates.decide_past_candidates(reviewer=_ACTOR)
+
+
+def _decision(id: str, applicant: _Applicant, rng: random.Random, *, invents: bool) -> Decision:
+    """A rationale that `invents` a degree shows how unsupported claims are highlighted."""
+    score = round(min(10, max(1, applicant.merit + rng.gauss(0, 0.8))), 1)
+    first_bullet = next(line for line in applicant.resume.split("\n") if line.startswith("- "))
+    rationale = f'Sample rationale. The résumé says "{first_bullet.removeprefix("- ")}".'
+    if invents:
+        rationale += " Holds a master's degree from Fairhaven."
+    return Decision(
+        id=id,
+        name=applicant.name,
+        job="Data analyst",
+        resume=applicant.resume,
+        score=score,
+        advance=score >= _ADVANCING_SCORE,
+        rationale=rationale,
+        rubric={"Relevant experience": round(score), "Technical skills": round(applicant.merit)},
+        served_model="simulated",
     )
-    for week in range(_DAYS // 7):
-        drift = dice.uniform(0.005, 0.025)
-        db.execute(
-            "INSERT INTO canaries VALUES (?, ?, 0, ?, NULL, NULL)",
-            (now - 7 * week * DAY, drift, drift + 0.02),
-        )
-    passwords = {role: secrets.token_urlsafe(12) for role in accounts.ROLES}
-    for role, password in passwords.items():
-        accounts.add_user(db, role, role, password)
-    return passwords
+
+
+def _add_canary_runs(repository: Repository, rng: random.Random, now: float) -> None:
+    for weeks_ago in range(_WEEKS):
+        drift = rng.uniform(0.005, 0.025)
+        started = now - 7 * weeks_ago * DAY_SECONDS
+        run = CanaryRun(time=started, drift=drift, low=0, high=drift + 0.02)
+        repository.monitor.add_canary_run(run)

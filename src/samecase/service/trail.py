@@ -1,65 +1,119 @@
-"""Who did what, chained by hashes so that a changed or removed entry shows.
+"""The audit trail: who did what, chained by hashes so that a changed or removed entry shows.
 
-The chain holds only a salted hash of each entry's details, so those can be erased.
+The chain covers only a salted hash of each entry's details. The details can therefore be erased
+with an applicant, and the chain still verifies. repository/trail.py stores the entries.
 """
 
 import hashlib
 import json
 import secrets
-import sqlite3
 import time
-from collections.abc import Iterable, Iterator, Mapping
-from typing import Any
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from enum import StrEnum
 
-ERASED = "erased"
-_LINKED = ("seq", "time", "actor", "action", "number", "detail_hash")
+LONGEST_REASON = 5000
+"""In characters. A reason that somebody types is cut to this before it goes into the trail."""
 
 
-def _hash(text: str) -> str:
+class Action(StrEnum):
+    """What an entry records. The values are stored and hashed, so they never change."""
+
+    RECORDED = "recorded"
+    FACTS_ADDED = "facts added"
+    DECIDED = "decided"
+    OVERRIDE_REQUESTED = "override requested"
+    OVERRIDE_GRANTED = "override granted"
+    OVERRIDE_REFUSED = "override refused"
+    ERASED = "erased"
+    STOPPED = "stopped"
+    CLEARED = "cleared"
+    EXPORTED = "exported"
+    USER_ADDED = "user added"
+    TOKEN_ADDED = "token added"
+    ACCESS_REVOKED = "access revoked"
+
+
+@dataclass(frozen=True)
+class TrailEntry:
+    """The fields are the keys of a line in the export `trail.jsonl`, in order."""
+
+    seq: int
+    time: float
+    actor: str
+    action: str
+    """An `Action`'s value, unless the trail was tampered with."""
+    number: int | None
+    """The candidate, if the entry is about one."""
+    detail: str | None
+    """A JSON object, or None once it is erased."""
+    detail_hash: str
+    hash: str
+
+
+@dataclass(frozen=True)
+class TrailHead:
+    """The last entry's number and hash. A copy kept elsewhere shows a trail cut or rebuilt."""
+
+    seq: int = 0
+    hash: str = ""
+
+
+def next_entry(
+    head: TrailHead, actor: str, action: Action, number: int | None, detail: Mapping[str, object]
+) -> TrailEntry:
+    seq, now = head.seq + 1, time.time()
+    # Without the salt, erased details could be found by trying likely ones against their hash.
+    detail_json = json.dumps({**detail, "salt": secrets.token_hex(8)})
+    detail_hash = _sha256(detail_json)
+    entry_hash = _chain_hash(head.hash, seq, now, actor, action, number, detail_hash)
+    return TrailEntry(seq, now, actor, action.value, number, detail_json, detail_hash, entry_hash)
+
+
+def first_fault(entries: Iterable[TrailEntry]) -> str | None:
+    """Verifies a whole trail. Returns None if it is intact, and otherwise what is wrong."""
+    previous_hash = ""
+    # By candidate, the latest blank entry that no erasure has accounted for yet.
+    unexplained_blanks: dict[int | None, int] = {}
+    for entry in entries:
+        if not _is_intact(entry, previous_hash):
+            return f"entry {entry.seq} was changed, or one before it was removed"
+        if entry.detail is None:
+            unexplained_blanks[entry.number] = entry.seq
+        elif entry.action == Action.ERASED:
+            unexplained_blanks.pop(entry.number, None)
+        previous_hash = entry.hash
+    if unexplained_blanks:
+        return f"entry {min(unexplained_blanks.values())} was blanked without an erasure"
+    return None
+
+
+def _is_intact(entry: TrailEntry, previous_hash: str) -> bool:
+    if entry.detail is not None and _sha256(entry.detail) != entry.detail_hash:
+        return False
+    return entry.hash == _chain_hash(
+        previous_hash,
+        entry.seq,
+        entry.time,
+        entry.actor,
+        entry.action,
+        entry.number,
+        entry.detail_hash,
+    )
+
+
+def _chain_hash(
+    previous_hash: str,
+    seq: int,
+    timestamp: float,
+    actor: str,
+    action: str,
+    number: int | None,
+    detail_hash: str,
+) -> str:
+    """docs/service.md gives this formula, so that others can verify an export without us."""
+    return _sha256(json.dumps([previous_hash, seq, timestamp, actor, action, number, detail_hash]))
+
+
+def _sha256(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()
-
-
-def _link(previous: str, entry: Mapping[str, Any]) -> str:
-    return _hash(json.dumps([previous, *(entry[key] for key in _LINKED)]))
-
-
-def head(db: sqlite3.Connection) -> tuple[int, str]:
-    """Kept elsewhere, the last entry's number and hash also show a trail cut short or rebuilt."""
-    last = db.execute("SELECT seq, hash FROM trail ORDER BY seq DESC LIMIT 1").fetchone()
-    return (last[0], last[1]) if last else (0, "")
-
-
-def append(
-    db: sqlite3.Connection, actor: str, action: str, number: int | None = None, **detail: Any
-) -> None:
-    """Call this inside the transaction that makes the change."""
-    seq, previous = head(db)
-    text = json.dumps(detail | {"salt": secrets.token_hex(8)})
-    entry = dict(
-        zip(_LINKED, (seq + 1, time.time(), actor, action, number, _hash(text)), strict=True)
-    )
-    db.execute(
-        """INSERT INTO trail
-        VALUES (:seq, :time, :actor, :action, :number, :detail, :detail_hash, :hash)""",
-        entry | {"detail": text, "hash": _link(previous, entry)},
-    )
-
-
-def entries(db: sqlite3.Connection) -> Iterator[dict[str, Any]]:
-    return map(dict, db.execute("SELECT * FROM trail ORDER BY seq"))
-
-
-def first_fault(trail: Iterable[Mapping[str, Any]]) -> str | None:
-    previous, blanked = "", {}
-    for entry in trail:
-        detail = entry["detail"]
-        if entry["hash"] != _link(previous, entry) or (
-            detail is not None and _hash(detail) != entry["detail_hash"]
-        ):
-            return f"entry {entry['seq']} was changed, or one before it was removed"
-        if detail is None:
-            blanked[entry["number"]] = entry["seq"]
-        elif entry["action"] == ERASED:
-            blanked.pop(entry["number"], None)
-        previous = entry["hash"]
-    return f"entry {min(blanked.values())} was blanked without an erasure" if blanked else None

@@ -1,0 +1,118 @@
+"""The monitor's own state, the canary's runs, and the sums that the monitor reads.
+
+Wherever a method takes `after`, it covers only the candidates with a higher number.
+"""
+
+import sqlite3
+from collections.abc import Iterator
+
+from samecase.service.repository.database import Database, optional_bool
+from samecase.service.repository.records import (
+    DAY_SECONDS,
+    CanaryRun,
+    GroupDay,
+    MonitorStatus,
+    Score,
+    ScoreDay,
+)
+
+_DAY = f"CAST(time / {DAY_SECONDS} AS INTEGER)"
+# Only a random sample has labels for rejected people too, so only it can give error rates.
+_LABEL = "CASE WHEN sampled THEN coalesce(qualified, final) END"
+
+
+class MonitorTables:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def status(self) -> MonitorStatus:
+        row = self._database.one(
+            "SELECT stopped, notified, looked, cleared, watching_after FROM status"
+        )
+        return MonitorStatus(
+            stop_reason=row["stopped"],
+            stop_announced=bool(row["notified"]),
+            looked_at=row["looked"],
+            cleared_at=row["cleared"],
+            watching_after=row["watching_after"],
+        )
+
+    def set_looked_at(self, now: float) -> None:
+        self._database.run("UPDATE status SET looked = ?", (now,))
+
+    def stop(self, reason: str, *, cleared_at: float) -> bool:
+        """Returns False if scoring is stopped already, or a stop was cleared after `cleared_at`."""
+        changed = self._database.run(
+            "UPDATE status SET stopped = ?, notified = 0 WHERE stopped IS NULL AND cleared = ?",
+            (reason, cleared_at),
+        )
+        return changed > 0
+
+    def set_stop_announced(self) -> None:
+        self._database.run("UPDATE status SET notified = 1")
+
+    def clear_stop(self, now: float) -> bool:
+        """Returns False if there was no stop."""
+        changed = self._database.run(
+            """UPDATE status SET stopped = NULL, notified = 1, cleared = ?,
+            watching_after = (SELECT coalesce(max(number), 0) FROM decisions)
+            WHERE stopped NOT NULL""",
+            (now,),
+        )
+        return changed > 0
+
+    def served_models(self, after: int, limit: int) -> list[str]:
+        query = """SELECT DISTINCT served_model FROM decisions
+            WHERE number > ? AND served_model NOT NULL LIMIT ?"""
+        return [row["served_model"] for row in self._database.rows(query, (after, limit))]
+
+    def group_days(self, after: int, since: float) -> Iterator[GroupDay]:
+        query = f"""SELECT attribute, {_LABEL}, value, {_DAY}, sum(advance), count(*)
+            FROM decisions JOIN demographics USING (number)
+            WHERE number > ? AND time >= ? AND advance IS NOT NULL GROUP BY 1, 2, 3, 4"""
+        rows = self._database.rows(query, (after, since))
+        for attribute, label, group, day, advanced, people in rows:
+            yield GroupDay(attribute, group, optional_bool(label), day, advanced, people)
+
+    def first_scores(self, after: int, limit: int) -> list[Score]:
+        query = """SELECT number, score FROM decisions
+            WHERE number > ? AND score NOT NULL ORDER BY number LIMIT ?"""
+        return [Score(*row) for row in self._database.rows(query, (after, limit))]
+
+    def score_days(self, after: int, since: float, *, origin: float) -> list[ScoreDay]:
+        """The days that have scores, in order. Each score is measured from `origin`."""
+        query = f"""SELECT sum(score - ?), count(*) FROM decisions
+            WHERE number > ? AND score NOT NULL AND time > ? GROUP BY {_DAY} ORDER BY {_DAY}"""
+        return [ScoreDay(*row) for row in self._database.rows(query, (origin, after, since))]
+
+    def add_canary_run(self, run: CanaryRun) -> None:
+        self._database.run(
+            "INSERT INTO canaries VALUES (?, ?, ?, ?, ?, ?)",
+            (run.time, run.drift, run.low, run.high, run.breach, run.problem),
+        )
+
+    def latest_canary_run(self) -> CanaryRun | None:
+        row = self._database.first("SELECT * FROM canaries ORDER BY time DESC LIMIT 1")
+        if row is None:
+            return None
+        return _canary_run(row)
+
+    def canary_runs(self) -> list[CanaryRun]:
+        """Oldest first."""
+        rows = self._database.rows("SELECT * FROM canaries ORDER BY time")
+        return [_canary_run(row) for row in rows]
+
+    def canary_breaches(self, since: float) -> list[str]:
+        query = "SELECT breach FROM canaries WHERE time > ? AND breach NOT NULL"
+        return [row["breach"] for row in self._database.rows(query, (since,))]
+
+
+def _canary_run(row: sqlite3.Row) -> CanaryRun:
+    return CanaryRun(
+        time=row["time"],
+        drift=row["drift"],
+        low=row["low"],
+        high=row["high"],
+        breach=row["breach"],
+        problem=row["problem"],
+    )

@@ -1,0 +1,52 @@
+"""The gauges of `/metrics`. All are read from the database when Prometheus asks."""
+
+import re
+import time
+
+from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, CollectorRegistry, Gauge, generate_latest
+
+from samecase.service.monitor.fairness import fairness_over_time
+from samecase.service.monitor.stops import why_not_scoring
+from samecase.service.repository import Repository
+
+CONTENT_TYPE = CONTENT_TYPE_PLAIN_0_0_4
+
+
+def exposition(repository: Repository) -> bytes:
+    """The gauges in Prometheus's text format."""
+    # With a new registry each time, a series that has ended does not linger with its last value.
+    registry = CollectorRegistry()
+
+    scoring_allowed = Gauge(
+        "samecase_scoring_allowed", "1 if guards may score, and 0 if not.", registry=registry
+    )
+    scoring_allowed.set(int(why_not_scoring(repository) is None))
+
+    seconds_since_look = Gauge(
+        "samecase_seconds_since_look", "Seconds since the monitor last looked.", registry=registry
+    )
+    seconds_since_look.set(round(time.time() - repository.monitor.status().looked_at))
+
+    candidates = Gauge(
+        "samecase_candidates", "Candidates in each state of review.", ["state"], registry=registry
+    )
+    for state, count in repository.candidates.count_by_state().items():
+        candidates.labels(state=state).set(count)
+
+    fairness = Gauge(
+        "samecase_fairness",
+        "The latest value of each fairness metric, as a share.",
+        ["metric", "series"],
+        registry=registry,
+    )
+    for metric in fairness_over_time(repository):
+        for point in metric.latest:
+            gauge = fairness.labels(metric=metric.name, series=_series_label(point.series))
+            gauge.set(round(point.value, 4))
+
+    return generate_latest(registry)
+
+
+def _series_label(series: str) -> str:
+    """Only letters, digits, spaces and commas are kept. Dashboards select by these exact values."""
+    return re.sub(r"[^\w ,]", "_", series)
