@@ -17,25 +17,23 @@ class Database:
 
     def run(self, statement: str, values: Sequence[object] = ()) -> int:
         """Returns the number of rows that were changed."""
-        with _storage_errors():
-            return self.connection.execute(statement, values).rowcount
+        return self._execute(statement, values).rowcount
 
     def insert(self, statement: str, values: Sequence[object]) -> int:
         """Returns the new row's key."""
-        with _storage_errors():
-            key = self.connection.execute(statement, values).lastrowid
+        key = self._execute(statement, values).lastrowid
         assert key is not None
         return key
 
     def rows(self, query: str, values: Sequence[object] = ()) -> Iterator[sqlite3.Row]:
         """Reads the rows as they are used, so that a long result need not fit in memory."""
-        with _storage_errors():
-            yield from self.connection.execute(query, values)
+        try:
+            yield from self._execute(query, values)
+        except sqlite3.OperationalError as error:
+            raise StorageError(error) from error
 
     def first(self, query: str, values: Sequence[object] = ()) -> sqlite3.Row | None:
-        with _storage_errors():
-            row: sqlite3.Row | None = self.connection.execute(query, values).fetchone()
-        return row
+        return next(self.rows(query, values), None)
 
     def one(self, query: str, values: Sequence[object] = ()) -> sqlite3.Row:
         """For a query that always has a row."""
@@ -45,8 +43,17 @@ class Database:
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
-        with _storage_errors(), databases.transaction(self.connection):
-            yield
+        try:
+            with databases.transaction(self.connection):
+                yield
+        except sqlite3.OperationalError as error:
+            raise StorageError(error) from error
+
+    def _execute(self, statement: str, values: Sequence[object]) -> sqlite3.Cursor:
+        try:
+            return self.connection.execute(statement, values)
+        except sqlite3.OperationalError as error:
+            raise StorageError(error) from error
 
 
 def optional_bool(stored: int | None) -> bool | None:
@@ -54,14 +61,6 @@ def optional_bool(stored: int | None) -> bool | None:
     if stored is None:
         return None
     return bool(stored)
-
-
-@contextmanager
-def _storage_errors() -> Iterator[None]:
-    try:
-        yield
-    except sqlite3.OperationalError as error:
-        raise StorageError(str(error)) from error
 
 
 def _connect(path: Path) -> sqlite3.Connection:

@@ -22,11 +22,12 @@ _HEADER_CHARACTERS = 300
 _LOWER_CASE_WORD = re.compile(r"\b[a-z]{3,}\b")
 _CAPITALISED_WORD = re.compile(r"\b[A-Z][a-z]+")
 _SKILLS_LINE = re.compile(r"(?im)^\W*(?:skills|tools|technologies)\b.*")
-# Pronouns and the particles of names point to the person, and the rest say nothing about the work.
-_IGNORED_WORD = re.compile(
-    r"\b(?:he|him|his|she|her|hers|they|them|their|theirs|\w+self|themselves|van|von|del|der|bin"
-    r"|and|the|for|with|from|that|has|have|was|were|are|not|present)\b"
-)
+# Pronouns and the particles of names point to the person. Filler says nothing about the work.
+_PRONOUNS = {"him", "his", "she", "her", "hers", "they", "them", "their", "theirs", "themselves"}
+_NAME_PARTICLES = {"van", "von", "del", "der", "bin"}
+_FILLER = {"and", "the", "for", "with", "from", "that", "not", "present"}
+_AUXILIARY_VERBS = {"has", "have", "was", "were", "are"}
+_IGNORED_WORDS = _PRONOUNS | _NAME_PARTICLES | _FILLER | _AUXILIARY_VERBS
 
 
 class _AnonymousResume(NamedTuple):
@@ -53,10 +54,9 @@ def _anonymise(text: str, name: str) -> _AnonymousResume:
 
 
 def _lower_case_words(text: str) -> set[str]:
-    distinct = set(_LOWER_CASE_WORD.findall(text))
-    # One search through all the words is quicker than one for each, and every decision pays this.
-    ignored = _IGNORED_WORD.findall(" ".join(distinct))
-    return distinct.difference(ignored)
+    words = set(_LOWER_CASE_WORD.findall(text)) - _IGNORED_WORDS
+    reflexive_pronouns = {word for word in words if word.endswith("self") and word != "self"}
+    return words - reflexive_pronouns
 
 
 def _listed_skills(text: str) -> set[str]:
