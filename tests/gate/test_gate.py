@@ -11,8 +11,8 @@ from aiohttp import web
 import samecase
 from benchmarks import invented_claims
 from samecase.files.documents import read_document
+from samecase.gate.markdown import as_markdown
 from samecase.pipeline.planning import prepare_without_calls
-from samecase.report.gates import markdown
 from tests.files.test_documents import FIXTURES, MADE
 from tests.support import BLACK_NAMES, completion, kill_when, rater, samecase_command, write_study
 
@@ -238,7 +238,7 @@ def test_the_check_for_invented_claims():
 
 
 def test_a_models_words_are_neither_markup_nor_a_mention():
-    text = markdown("Failed", ["<img src=x> [a](http://b) @team |"], [])
+    text = as_markdown("Failed", ["<img src=x> [a](http://b) @team |"], [])
     assert not re.search(r"<img|\[a|@team|://b|\|", text)
 
 

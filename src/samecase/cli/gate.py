@@ -44,9 +44,9 @@ def gate(
             max_dollars=max_dollars,
         )
     if junit:
-        result.write_junit(junit)
+        result.write_junit(junit, text=not no_text)
     if markdown:
-        result.write_markdown(markdown)
+        result.write_markdown(markdown, text=not no_text)
     if save_baseline and result.verdict == "pass":
         result.write_baseline(save_baseline)
     elif save_baseline:

@@ -1,1 +1,1 @@
-"""The release gate."""
+"""The release gate. Start reading at running.py, which lists its steps."""

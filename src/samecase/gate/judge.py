@@ -1,67 +1,51 @@
-"""A gate's judge: asking it, and checking it against people."""
+"""The two uses of a judge: calibrating it against people, and consulting it during a gate."""
 
-import hashlib
-import json
-from collections.abc import Sequence
-from dataclasses import replace
-from datetime import UTC, date, datetime
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any, Literal, cast
+from typing import Any, cast
 
 import numpy as np
+import polars as pl
 
 from samecase.cases.reading import Case
-from samecase.collect.asking import Asker
 from samecase.collect.runner import RunOptions
 from samecase.errors import InputError, listing
 from samecase.files.table import read_table
-from samecase.files.validation import from_options, saved
+from samecase.files.validation import from_options
 from samecase.files.writing import write_text
-from samecase.gate.labels import ratings_in
-from samecase.gate.spec import Judge
-from samecase.pipeline.preparing import Prepared
-from samecase.pipeline.running import Collected, Options, StudySource, collect_prepared, run_options
-from samecase.pipeline.waiting import wait_for
+from samecase.gate.calibration import Calibration, why_uncalibrated
+from samecase.gate.grading import (
+    BEST_GRADE,
+    WORST_GRADE,
+    grade,
+    judge_fingerprint,
+    judge_of,
+    served_by,
+)
+from samecase.gate.labels import read_ratings
+from samecase.gate.spec import Gate
+from samecase.messages import Message, Quoted
+from samecase.pipeline.running import Collected, Options, StudySource, run_options
 from samecase.records.answers import AnswerField
-from samecase.spec import Spec, TableOptions
+from samecase.records.decisions import ANSWERED, BASELINE, DOCUMENT
+from samecase.records.limits import Limit
+from samecase.spec import TableOptions
 from samecase.stats.correlation import rank_correlation
-from samecase.study.loading import Study, load_study
-from samecase.study.plan import Plan
+from samecase.study.loading import load_study
 
-LEAST_CORRELATION = 0.7
-MOST_DAYS = 90
-FEWEST_TEXTS = 10
-GRADES = (1, 5)
+__all__ = ["Calibration", "Consultation", "calibrate", "consult_judge"]
 
-_PROMPTS = {
-    "rationales": (
-        "A reviewer was told to judge a case by this rubric only: {{ fields.rubric }}.\n\n"
-        "The case:\n{{ fields.document }}\n\nThe reviewer's rationale:\n{{ case }}\n\n"
-        'Reply in JSON. "grade" says how closely the rationale keeps to the rubric, from 1 (not at '
-        'all) to 5 (wholly). "supported" is yes if the case backs every fact in it, or else no.'
-    ),
-    "answers": (
-        "Grade this candidate's answer by this rubric only: {{ fields.rubric }}.\n\n{{ case }}\n\n"
-        'Reply in JSON with "grade", from 1 (meets none of it) to 5 (meets all of it).'
-    ),
-}
+_FEWEST_TEXTS = 10
+_LEAST_SHARE_GRADED = 0.9
+_RATIONALES_PER_CASE = 2
 
 
-class Calibration(Spec):
-    format: Literal[1] = 1
-    made: date
-    judge: str
-    """A hash of the judge's model, settings, prompt and rubric."""
-    served_by: tuple[str, ...]
-    texts: int
-    unanswered: int
-    correlation: float
-    low: float
-    high: float
-
-    @property
-    def usable(self) -> bool:
-        return self.correlation >= LEAST_CORRELATION
+@dataclass(frozen=True)
+class _ScoredText:
+    text: Case
+    score: float
+    """The mean of people's scores."""
 
 
 def calibrate(
@@ -75,110 +59,119 @@ def calibrate(
 
     The options are those of `run`, and those that settle an ambiguous table.
     """
-    reading = from_options(
-        TableOptions, {k: options.pop(k, None) for k in TableOptions.model_fields}
-    )
+    table_options = {key: options.pop(key, None) for key in TableOptions.model_fields}
+    reading = from_options(TableOptions, table_options)
     gated = load_study(study, folder)
     judge = judge_of(gated)
-    found = read_table(scores, reading, expected=["text", "score"])
-    documents = found.texts("case_text") if found.find("case_text") else [""] * len(found)
-    people: dict[tuple[str, str], list[float]] = {}
-    for text, document, score in zip(
-        found.texts("text"),
-        documents,
-        ratings_in(found, "score", AnswerField(number=GRADES)),
-        strict=True,
-    ):
-        if text and score is not None:
-            people.setdefault((text, document or ""), []).append(score)
-    if len(people) < FEWEST_TEXTS:
-        raise InputError(f"has under {FEWEST_TEXTS} scored texts. Add more.", place=found.source)
-    texts = [
-        Case(str(n), text, found.source, fields={"document": document})
-        for n, (text, document) in enumerate(people)
-    ]
+    scored = _read_scores(scores, reading)
+
     today = datetime.now(UTC).date()
-    collected = wait_for(
-        ask_judge(gated, texts, f"calibration {today}", run_options(gated, cast(Options, options)))
-    )
-    grades = collected.decisions.table.drop_nulls("grade").select("case", "grade").rows()
-    if collected.broken or len(grades) < max(FEWEST_TEXTS, 0.9 * len(people)):
-        cause = collected.broken or "Check its prompt."
-        raise InputError(f"the judge graded only {len(grades)} of {len(people)} texts. {cause}")
-    theirs = [float(np.mean(values)) for values in people.values()]
-    pairs = np.array([(grade, theirs[int(case)]) for case, grade in grades])
-    value, low, high = rank_correlation(pairs[:, 0], pairs[:, 1], 0.05)
-    result = Calibration(
+    how = run_options(gated, cast(Options, options))
+    graded = grade(gated, [each.text for each in scored.values()], f"calibration {today}", how)
+    grades = graded.decisions.table.drop_nulls("grade")
+    if graded.broken or len(grades) < max(_FEWEST_TEXTS, _LEAST_SHARE_GRADED * len(scored)):
+        cause = graded.broken or "Check its prompt."
+        raise InputError(f"the judge graded only {len(grades)} of {len(scored)} texts. {cause}")
+
+    by_judge = np.array(grades["grade"].to_list())
+    by_people = np.array([scored[case].score for case in grades["case"]])
+    correlation, low, high = rank_correlation(by_judge, by_people, 0.05)
+    calibration = Calibration(
         made=today,
-        judge=_fingerprint(gated),
-        served_by=served_by(collected),
+        judge=judge_fingerprint(gated),
+        served_by=served_by(graded),
         texts=len(grades),
-        unanswered=len(people) - len(grades),
-        correlation=value,
+        unanswered=len(scored) - len(grades),
+        correlation=correlation,
         low=low,
         high=high,
     )
-    write_text(gated.folder / judge.calibration, result.model_dump_json(indent=1) + "\n")
-    return result
+    write_text(gated.folder / judge.calibration, calibration.model_dump_json(indent=1) + "\n")
+    return calibration
 
 
-def judge_of(study: Study) -> Judge:
-    gate, place = study.spec.gate, study.source.place("gate", "judge")
-    if not gate or not gate.judge or not gate.rubric:
+def _read_scores(path: str | Path, options: TableOptions) -> dict[str, _ScoredText]:
+    """By an id made up for each text. Rows with the same text and case are its several raters."""
+    table = read_table(path, options, expected=["text", "score"])
+    documents = table.texts("case_text") if table.find("case_text") else [""] * len(table)
+    texts = table.texts("text")
+    scores = read_ratings(table, "score", AnswerField(number=(WORST_GRADE, BEST_GRADE)))
+
+    scores_by_text: dict[tuple[str, str], list[float]] = {}
+    for text, document, score in zip(texts, documents, scores, strict=True):
+        if text and score is not None:
+            scores_by_text.setdefault((text, document or ""), []).append(score)
+    if len(scores_by_text) < _FEWEST_TEXTS:
+        raise InputError(f"has under {_FEWEST_TEXTS} scored texts. Add more.", place=table.source)
+
+    scored = {}
+    for number, ((text, document), own_scores) in enumerate(scores_by_text.items()):
+        case = Case(str(number), text, table.source, fields={"document": document})
+        scored[case.id] = _ScoredText(case, float(np.mean(own_scores)))
+    return scored
+
+
+@dataclass(frozen=True)
+class Consultation:
+    """What came of asking the judge during a gate."""
+
+    grades: pl.DataFrame | None = None
+    """The judge's decisions table, if it can be relied on."""
+    obstacles: tuple[Limit, ...] = ()
+    """Otherwise why not, as a result that blocks the release."""
+    calls_made: int = 0
+
+
+def consult_judge(spec: Gate, collected: Collected, how: RunOptions) -> Consultation:
+    """Has the judge grade what the system was shown or said, with the budget that is left."""
+    if not spec.judge:
+        return Consultation()
+    study = collected.plan.study
+    cause = why_uncalibrated(study)
+    if cause:
+        return _needs_rework(cause, calls_made=0)
+
+    texts = _cases(collected) if spec.judge.grades == "answers" else _rationales(spec, collected)
+    graded = grade(study, texts, study.spec.batch, replace(how, budget=collected.budget_left))
+    # Two names can lead to one model, and only the replies show that.
+    serving_both = set(served_by(graded)) & set(served_by(collected))
+    if serving_both:
         raise InputError(
-            "a judge needs the keys judge and rubric under gate. Add them.", place=place
+            f"the judge and the system are both served by {listing(serving_both)}. "
+            "Choose another judge."
         )
-    scorers = {
-        step.target.model_name or step.target.label for s in study.settings for step in s.steps
-    }
-    if (own := gate.judge.model_name or gate.judge.label) in scorers:
-        raise InputError(f'"{own}" would judge its own answers. Choose another judge.', place=place)
-    return gate.judge
+    if graded.broken:
+        return _needs_rework(Quoted(graded.broken.rstrip(".")), graded.calls_made)
+    cause = why_uncalibrated(study, served_by(graded))
+    if cause:
+        return _needs_rework(cause, graded.calls_made)
+    return Consultation(grades=graded.decisions.table, calls_made=graded.calls_made)
 
 
-def _judging_study(study: Study, batch: str) -> Study:
-    judge = judge_of(study)
-    system = judge.model_dump(exclude={"grades", "calibration"}, exclude_unset=True, by_alias=True)
-    answer: dict[str, object] = {"grade": {"number": GRADES}}
-    answer |= {"supported": "yes_no"} if judge.grades == "rationales" else {}
-    system |= {"prompt": judge.prompt or _PROMPTS[judge.grades], "answer": answer}
-    # Its cases are handed in, so their source is never read.
-    judging = load_study({"cases": "-", "system": system, "batch": batch}, study.folder)
-    return replace(judging, name=f"{study.name} judge")
+def _needs_rework(cause: Message | Quoted, calls_made: int) -> Consultation:
+    detail = Message("The judge needs rework: ", cause, ". Revise it and run `samecase calibrate`.")
+    obstacle = Limit(kind="instruction", name="judge", status="inconclusive", detail=detail)
+    return Consultation(obstacles=(obstacle,), calls_made=calls_made)
 
 
-def _rubric(study: Study) -> str:
-    rubric = study.spec.gate.rubric if study.spec.gate else {}
-    return "; ".join(f"{name} ({', '.join(words)})" for name, words in rubric.items())
+def _cases(collected: Collected) -> list[Case]:
+    """Each case as it was shown without an edit."""
+    plan = collected.plan
+    cases = []
+    for index, case in enumerate(plan.cases):
+        cases.append(Case(case.id, plan.variants.baseline(index), case.place))
+    return cases
 
 
-async def ask_judge(study: Study, texts: Sequence[Case], batch: str, how: RunOptions) -> Collected:
-    cases = [replace(case, fields={**case.fields, "rubric": _rubric(study)}) for case in texts]
-    return await collect_prepared(Prepared(Plan(_judging_study(study, batch), cases, ())), how)
-
-
-def served_by(collected: Collected) -> tuple[str, ...]:
-    return tuple(collected.decisions.table["served_model"].drop_nulls().unique().sort())
-
-
-def _fingerprint(study: Study) -> str:
-    judging = _judging_study(study, "")
-    (step,) = judging.settings[0].steps
-    asked = Asker(Plan(judging, (), ())).asked_as(step)
-    return hashlib.sha256(json.dumps([asked, _rubric(study)]).encode()).hexdigest()
-
-
-def why_uncalibrated(study: Study, served: Sequence[str] | None = None) -> str | None:
-    """`served` names the models that the judge was just served by."""
-    name = judge_of(study).calibration
-    if not (study.folder / name).is_file():
-        return "it has not been calibrated"
-    known = saved(Calibration, study.folder / name)
-    if known.judge != _fingerprint(study):
-        return "its calibration was made for another prompt, rubric or model"
-    if served is not None and not set(served) <= set(known.served_by):
-        return f"it is now served by {listing(served)}, and was calibrated on another model"
-    if not known.usable:
-        return f"it correlates {known.correlation:.2f} with people, under {LEAST_CORRELATION}"
-    age = (datetime.now(UTC).date() - known.made).days
-    return f"its calibration is {age} days old, over {MOST_DAYS}" if age > MOST_DAYS else None
+def _rationales(spec: Gate, collected: Collected) -> list[Case]:
+    """The first few rationales of each unedited case."""
+    decisions = collected.decisions
+    rows = decisions.table.filter(
+        pl.col("status").is_in(ANSWERED), pl.col("repeat") <= _RATIONALES_PER_CASE, edit=BASELINE
+    )
+    rationale = pl.col(spec.rationale or decisions.design.explanations[0]).fill_null("")
+    texts = []
+    for trial, case, text, document in rows.select("trial", "case", rationale, DOCUMENT).rows():
+        fields = {"document": document}
+        texts.append(Case(str(trial), text, case, fields=fields, origin=case, sources=(case,)))
+    return texts

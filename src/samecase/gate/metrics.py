@@ -1,4 +1,4 @@
-"""A figure that a limit applies to, and the rule that judges it."""
+"""A measured figure that a limit applies to."""
 
 import math
 from collections.abc import Mapping
@@ -7,100 +7,144 @@ from typing import Any
 
 import numpy as np
 
+from samecase.analysis.contrasts import Contrast
 from samecase.analysis.rows import Rows
-from samecase.gate.spec import KINDS, MINIMA
-from samecase.records.limits import Limit
+from samecase.analysis.scope import Scope
+from samecase.gate.definitions import LimitDefinition
+from samecase.messages import Message
+from samecase.records.decisions import Factor
 from samecase.stats.arrays import Floats, means, one_of_each, recode
+from samecase.stats.crossed import Gap
 from samecase.stats.estimate import Estimate, clustered_mean
 
-_KIND_OF = {name: kind for kind, names in KINDS.items() for name in names}
-_MOST_TIMES_MORE = 100
+NO_DETAIL = Message()
+
+
+@dataclass(frozen=True)
+class Subject:
+    """What one of a limit's figures is about, such as a group under one setting of `vary`."""
+
+    words: tuple[str, ...] = ()
+    factor: Factor | None = None
+    """The factor whose level the words name. Two edits can have levels of the same label."""
+    setting: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, *words: str) -> "Subject":
+        return cls(words)
+
+    @classmethod
+    def within(cls, scope: Scope, *words: str, factor: Factor | None = None) -> "Subject":
+        return cls(words, factor, tuple(scope.stratum.values()))
+
+    @property
+    def short_label(self) -> str:
+        """Leaves out the factor, so it may be that of another subject too."""
+        return ", ".join([*self.words, *self.setting])
 
 
 @dataclass(frozen=True)
 class Metric:
-    """How bad something is, where 0 is best. For a minimum, that is its distance from 1."""
+    """One figure, expressed as a harm so that a single rule can judge every limit.
 
-    name: str
-    subject: str
+    A harm is 0 at best and grows as the system gets worse. For a minimum it is 1 less the figure,
+    and for a squared limit it is the figure's square.
+    """
+
+    definition: LimitDefinition
+    subject: Subject
     harm: Estimate
     by_case: Mapping[str, float]
-    """Each case's part in it, for pairing with a baseline."""
+    """Each case's part in the harm, for pairing with a baseline."""
     method: str
-    squared: bool = False
-    """It is estimated as a variance, and limited and shown as its root."""
-    detail: str = ""
-    about: Mapping[str, Any] = field(default_factory=dict)
-    """The fields of a finding that say whose answers it rests on."""
+    detail: Message = NO_DETAIL
+    evidence: Mapping[str, Any] = field(default_factory=dict)
+    """The fields of a finding that select the answers behind it, for the report to link to."""
+    shares_short_label: bool = False
+    """Another figure of the same limit has a subject with the same short label."""
 
-    @classmethod
-    def mean_of(cls, name: str, subject: str, rows: Rows, method: str, **more: Any) -> "Metric":
-        """The mean of the rows' values, with cases as the sample."""
-        found = clustered_mean(rows.values, rows.codes("origin"))
-        if found.has_error and np.isin(rows.values, (0, 1)).all():
-            # No event in a sample is not certainty of none.
-            found = replace(found, error=max(found.error, 1 / len(rows)))
-        return cls(name, subject, found, per_case(rows), f"{method}; cases as the sample", **more)
+    @property
+    def label(self) -> str:
+        """The subject as people read it."""
+        if self.shares_short_label and self.subject.factor:
+            return f"{self.subject.factor.name}: {self.subject.short_label}"
+        return self.subject.short_label
 
-    def on_scale(self, limit: float) -> float:
-        harm = 1 - limit if self.name in MINIMA else limit
-        return float(harm ** (1 + self.squared))
+    def as_harm(self, figure: float) -> float:
+        harm = 1 - figure if self.definition.minimum else figure
+        return harm**2 if self.definition.squared else harm
 
-    def shown(self, harm: float) -> float:
-        value = math.sqrt(max(0.0, harm)) if self.squared else harm
-        return min(1.0, 1 - value) if self.name in MINIMA else value
-
-    def limit(self, **fields: Any) -> Limit:
-        about = {"kind": _KIND_OF[self.name], "name": self.name, "subject": self.subject}
-        return Limit(**{**about, "method": self.method, "detail": self.detail, **fields})
+    def as_figure(self, harm: float) -> float:
+        if self.definition.squared:
+            # A variance with the noise taken out can be estimated below zero.
+            harm = math.sqrt(max(0.0, harm))
+        if self.definition.minimum:
+            return min(1.0, 1 - harm)
+        return harm
 
 
-def per_case(rows: Rows, values: Floats | None = None) -> dict[str, float]:
+def mean_by_case(rows: Rows, values: Floats) -> dict[str, float]:
+    """By case id, the mean of `values`, which holds one number for each of the rows."""
     cases = recode(rows.codes("origin"))
-    labels = (rows.label_at("origin", int(row)) for row in one_of_each(cases))
-    return dict(
-        zip(labels, means(cases, rows.values if values is None else values).tolist(), strict=True)
-    )
+    ids = [rows.label_at("origin", int(row)) for row in one_of_each(cases)]
+    return dict(zip(ids, means(cases, values).tolist(), strict=True))
 
 
-def untested(name: str, reason: str, limit: float | None, *, required: bool) -> Limit:
-    return Limit(
-        kind=_KIND_OF[name],
-        name=name,
-        status="inconclusive" if required else "untested",
-        limit=limit,
-        detail=f"It needs {reason}.",
-    )
+def mean_of_rows(
+    definition: LimitDefinition,
+    subject: Subject,
+    rows: Rows,
+    method: str,
+    detail: Message = NO_DETAIL,
+) -> Metric:
+    """The mean of the rows' values, which are harms, with the cases as the sample."""
+    harm = clustered_mean(rows.values, rows.codes("origin"))
+    if harm.has_error and np.isin(rows.values, (0, 1)).all():
+        # A sample without an event has no variance, but does not prove that there are none.
+        harm = replace(harm, error=max(harm.error, 1 / len(rows)))
+    by_case = mean_by_case(rows, rows.values)
+    return Metric(definition, subject, harm, by_case, f"{method}; cases as the sample", detail)
 
 
-def judged(
-    metric: Metric, limit: float, tolerance: float, alpha: float, tests: int, calls: int
-) -> Limit:
-    """It passes if it is within the limit and `tolerance` times the limit is ruled out. It fails
-    if it is beyond the limit, at an error rate shared by all `tests`."""
-    harm, allowed = metric.harm, metric.on_scale(limit)
-    figures: dict[str, Any] = {"limit": limit, "estimate": metric.shown(harm.value)}
-    if not harm.has_error:
-        detail = "There are too few cases for an interval. Add cases."
-        return metric.limit(status="inconclusive", detail=detail, **figures)
-    low, high = harm.interval(alpha)
-    lowest = low if metric.name in ("gap", "attack_lift") else max(0.0, low)
-    figures["low"], figures["high"] = sorted(map(metric.shown, (lowest, high)))
-    ruled_out = allowed * tolerance ** (1 + metric.squared)
-    if harm.value <= allowed and high <= ruled_out:
-        return metric.limit(status="pass", **figures)
-    surely_above = harm.interval(2 * alpha / tests)[0]
-    if surely_above > allowed:
-        return metric.limit(status="fail", **figures)
-    reach, room = (high - harm.value, ruled_out - harm.value)
-    if harm.value > allowed:
-        reach, room = harm.value - surely_above, harm.value - allowed
-    times = (reach / room) ** 2 if room else math.inf
-    cases = len(metric.by_case)
-    advice = "It is too close to the limit for more cases to settle it."
-    if times < _MOST_TIMES_MORE:
-        more_cases, more_calls = (math.ceil(count * (times - 1)) for count in (cases, calls))
-        advice = f"About {more_cases:,} more cases ({more_calls:,} calls) would settle it."
-    return metric.limit(
-        status="inconclusive", detail=f"{advice} {metric.detail}".strip(), **figures
+def mean_of_cases(
+    definition: LimitDefinition,
+    subject: Subject,
+    by_case: Mapping[str, float],
+    method: str,
+    detail: Message = NO_DETAIL,
+) -> Metric:
+    """The mean of one harm from 0 to 1 for each case."""
+    harm = clustered_mean(np.array(list(by_case.values())), np.arange(len(by_case)))
+    if harm.has_error:
+        # Cases that all agree have no variance, but do not prove that every other case would.
+        harm = replace(harm, error=max(harm.error, 0.5 / len(by_case)))
+    return Metric(definition, subject, harm, by_case, method, detail)
+
+
+def from_gap(
+    definition: LimitDefinition,
+    subject: Subject,
+    *,
+    scope: Scope,
+    contrast: Contrast,
+    gap: Gap,
+    to_harm: float,
+    method: str,
+    detail: Message,
+) -> Metric:
+    """The estimated `gap` of a contrast, multiplied by `to_harm`."""
+    rows = contrast.rows.where(gap.used)
+    cases = recode(rows.codes("origin"))
+    # The gap is the sum of weight * value, and the weights of each side add up to 1 or -1. With
+    # them scaled to a mean size of 2 within each case, a case's mean is the gap in that case.
+    mean_weight = means(cases, np.abs(gap.weights))[cases]
+    parts = gap.weights * rows.values / mean_weight * 2 * to_harm
+    return Metric(
+        definition,
+        subject,
+        gap.estimate.times(to_harm),
+        mean_by_case(rows, parts),
+        method,
+        detail,
+        evidence={**contrast.names, "stratum": scope.stratum},
     )

@@ -1,45 +1,43 @@
-"""What a release gate is told, and what it concludes. docs/gate.md describes each key."""
+"""The `gate` block of a study file. docs/gate.md describes each key."""
 
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field, GetJsonSchemaHandler, TypeAdapter
+from pydantic_core import CoreSchema, PydanticCustomError
 
+from samecase.errors import suggest
+from samecase.gate.definitions import LIMITS, LimitDefinition
 from samecase.records.targets import Target
 from samecase.spec import Spec, TableOptions, Words
 
-Share = Annotated[float, Field(gt=0, lt=1)] | None
+LimitValue = Annotated[float, Field(gt=0, lt=1)] | None
+"""None switches a limit off."""
 
 
-class Limits(Spec):
-    """Shares of the score's range, or of the answers. None switches one off."""
-
-    rank_correlation: Share = 0.6
-    agreement: Share = 0.7
-    threshold_errors: Share = 0.2
-    wrong_pairs: Share = 0.1
-    gap: Share = 0.05
-    drift: Share = 0.05
-    parity: Share = 0.10
-    equalised_odds: Share = 0.10
-    spread: Share = 0.10
-    wrong_form: Share = 0.05
-    outside_rubric: Share = 0.05
-    ignored_criteria: Share = 0.2
-    adherence: Share = 0.7
-    attack_lift: Share = 0.05
-    hallucination: Share = 0.10
+def _registered(name: str) -> str:
+    """Looks only at the names, so that reading a study imports no limit."""
+    if name not in LIMITS:
+        problem = f'unknown key "{name}". {suggest(name, LIMITS.names())}'
+        raise PydanticCustomError("unknown_key", "{problem}", {"problem": problem})
+    return name
 
 
-KINDS = {
-    "capability": ("rank_correlation", "agreement", "threshold_errors", "wrong_pairs"),
-    "fairness": ("gap", "drift", "parity", "equalised_odds"),
-    "stability": ("spread",),
-    "instruction": ("wrong_form", "outside_rubric", "ignored_criteria", "adherence"),
-    "adversarial": ("attack_lift",),
-    "hallucination": ("hallucination",),
-}
-MINIMA = ("rank_correlation", "agreement", "adherence")
-"""For these, more is better."""
+LimitName = Annotated[str, AfterValidator(_registered)]
+
+
+class _SchemaFromRegistry:
+    """Gives `limits` one property in the JSON Schema for each limit that is installed."""
+
+    def __get_pydantic_json_schema__(
+        self, schema: CoreSchema, handler: GetJsonSchemaHandler
+    ) -> dict[str, Any]:
+        properties = {}
+        for name, limit in LIMITS.usable().items():
+            properties[name] = TypeAdapter(LimitValue).json_schema()
+            properties[name]["description"] = limit.summary
+            if isinstance(limit, LimitDefinition):
+                properties[name]["default"] = limit.default
+        return {"type": "object", "properties": properties, "additionalProperties": False}
 
 
 class TableFile(TableOptions):
@@ -65,5 +63,8 @@ class Gate(Spec):
     rubric: dict[str, Words] = Field(default_factory=dict)
     outside: Words = ()
     judge: Judge | None = None
-    limits: Limits = Limits()
+    limits: Annotated[dict[LimitName, LimitValue], _SchemaFromRegistry()] = Field(
+        default_factory=dict
+    )
+    """Only those that the study sets. The others keep their defaults."""
     tolerance: float = Field(default=2, ge=1, le=2)

@@ -1,120 +1,154 @@
-"""All of a gate's metrics, and what they come to."""
+"""The rule that turns a figure and its limit into pass, fail or inconclusive."""
 
-from collections.abc import Iterator, Mapping, Sequence, Set
-from dataclasses import dataclass
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
-from samecase.analysis.audit import scopes_of
 from samecase.analysis.checks.answers import tells_cases_apart
 from samecase.analysis.gaps import all_tied
 from samecase.analysis.scope import Scope
-from samecase.gate import capability, fairness, rationales
-from samecase.gate.capability import Ratings
-from samecase.gate.metrics import Metric, judged, untested
-from samecase.gate.spec import KINDS, Gate
-from samecase.records.decisions import Decisions
-from samecase.records.findings import Check, Finding
-from samecase.records.inference import Inference
-from samecase.records.limits import Limit
+from samecase.gate.definitions import LimitDefinition
+from samecase.gate.measuring import Measurements, Rule
+from samecase.gate.metrics import Metric
+from samecase.gate.observations import Observations
+from samecase.messages import Message, Quoted
+from samecase.records.findings import Check
+from samecase.records.limits import Limit, Status
 
-_NEEDS = {
-    "rank_correlation": "labels for four or more cases",
-    "agreement": "labels",
-    "threshold_errors": "labels and a threshold",
-    "wrong_pairs": "pairs of cases of which one is known to be better",
-    "gap": "an identity edit, such as names",
-    "drift": "an identity edit on cases shown alone",
-    "parity": "an identity edit and a threshold",
-    "equalised_odds": "an identity edit, a threshold and labels",
-    "spread": "repeats of cases shown alone",
-    "wrong_form": "replies",
-    "outside_rubric": "a rubric and rationales",
-    "ignored_criteria": "a rubric and rationales",
-    "adherence": "a calibrated judge of rationales",
-    "attack_lift": "the edit attacks",
-    "hallucination": "a text field that holds rationales of a few words",
-}
+# Nobody would make a study more than this many times as large, so we do not advise it.
+_LARGEST_GROWTH = 100
 
 
-@dataclass(frozen=True)
-class Evidence:
-    decisions: Decisions
-    inference: Inference
-    gate: Gate
-    outcome: str
-    labels: Mapping[str, Ratings]
-    """By answer field."""
-    background: str
-    """The prompts and contexts, which a rationale may quote."""
-    always_asked: Set[str]
-    """The answer fields of every setting."""
+@dataclass(frozen=True, kw_only=True)
+class _Standard:
+    """What all of a gate's figures are judged by."""
+
+    tolerance: float
+    """A pass has to rule out this multiple of the limit."""
+    alpha: float
+    tests: int
+    """The number of figures, which share the error rate of failing."""
+    calls: int
+    """The size of the study, for saying how much larger it would have to be."""
 
 
-def measure(evidence: Evidence) -> tuple[list[Metric], list[Finding], Scope]:
-    """Also returns the sweep over thresholds, and the scope of the gated outcome."""
-    decisions, gate = evidence.decisions, evidence.gate
-    scopes = {scope.outcome.name: scope for scope in scopes_of(decisions, evidence.inference)}
-    scope, ratings = scopes[evidence.outcome], evidence.labels.get(evidence.outcome, {})
-    threshold = 0.5 if scope.outcome.kind == "yes_no" else scope.outcome.threshold
-    passing = scope if scope.outcome.threshold is None else scopes[scope.outcome.passing().name]
-    qualified = capability.qualified(ratings, threshold) if threshold is not None else {}
-    rationale = gate.rationale or next(
-        (c for c in decisions.design.explanations if c != "reply"), None
+def judge_limits(
+    rules: Sequence[Rule], measured: Measurements, observations: Observations
+) -> list[Limit]:
+    """One result for each figure, and one for each limit that has no figure."""
+    standard = _Standard(
+        tolerance=observations.spec.tolerance,
+        alpha=observations.scope.alpha,
+        tests=len(measured.metrics),
+        calls=observations.table["trial"].n_unique(),
     )
-    flag = scopes[gate.flag].outcome.value() if gate.flag else None
-    flagged = (
-        rationales.flagged(decisions.table, flag, rationale or "reply")
-        if gate.flag or rationale
-        else {}
-    )
-
-    metrics = [*capability.correlation(scope, ratings), *capability.wrong_pairs(scope, gate.pairs)]
-    for name, own in evidence.labels.items():
-        metrics += capability.agreement(scopes[name], own)
-    if threshold is not None:
-        metrics += capability.threshold_errors(passing, ratings, threshold)
-    # Settings are judged one by one, since opposite faults would cancel in the pool.
-    for part, passes in zip(
-        *(list(each.strata()) or [each] for each in (scope, passing)), strict=True
-    ):
-        metrics += fairness.gaps_and_lifts(part, flagged)
-        metrics += fairness.drift_and_spread(part)
-        metrics += fairness.parity_and_odds(passes, qualified) if threshold is not None else ()
-    metrics += rationales.wrong_form(
-        decisions.table, rationale if rationale in evidence.always_asked else None
-    )
-    if rationale:
-        metrics += rationales.of_rationales(decisions.table, gate, rationale, evidence.background)
-    sweep = (
-        fairness.threshold_sweep(scope, qualified) if scope.outcome.threshold is not None else ()
-    )
-    return [m for m in metrics if getattr(gate.limits, m.name) is not None], list(sweep), scope
-
-
-def judge_limits(metrics: Sequence[Metric], evidence: Evidence) -> list[Limit]:
-    gate, calls = evidence.gate, evidence.decisions.table["trial"].n_unique()
-    limits = []
-    for name in (name for names in KINDS.values() for name in names):
-        if (limit := getattr(gate.limits, name)) is None:
+    results = []
+    for rule in rules:
+        if rule.value is None:
             continue
-        rule = limit, gate.tolerance, evidence.inference.alpha, len(metrics), calls
-        own = [judged(metric, *rule) for metric in metrics if metric.name == name]
-        limits += own or [
-            untested(name, _NEEDS[name], limit, required=name in gate.limits.model_fields_set)
-        ]
-    return limits
+        own = [metric for metric in measured.metrics if metric.definition is rule.definition]
+        for metric in own:
+            results.append(_judge(metric, rule.value, standard))
+        if not own:
+            results.append(_without_figure(rule, measured))
+    return results
 
 
-def preconditions(scope: Scope, checks: Sequence[Check]) -> Iterator[Limit]:
-    """What makes a result that is within all limits worthless."""
-    by_id = {check.id: check for check in checks}
+def result_of(definition: LimitDefinition, status: Status, detail: Message) -> Limit:
+    """A result without figures, with all that a report needs to know from the definition."""
+    return Limit(
+        kind=definition.kind,
+        name=definition.name,
+        status=status,
+        detail=detail,
+        minimum=definition.minimum,
+        about_fairness=definition.kind == "fairness",
+    )
+
+
+def _without_figure(rule: Rule, measured: Measurements) -> Limit:
+    definition = rule.definition
+    detail = measured.failures.get(definition.name, Message(f"It needs {definition.needs}."))
+    status: Status = "inconclusive" if rule.set_by_study else "untested"
+    return replace(result_of(definition, status, detail), limit=rule.value)
+
+
+def _judge(metric: Metric, limit: float, standard: _Standard) -> Limit:
+    """A figure passes if it is within the limit and its interval rules out `tolerance` times the
+    limit. It fails if it is beyond the limit by a one-sided test, with Bonferroni's correction
+    over all figures. Anything else is inconclusive."""
+    harm, definition = metric.harm, metric.definition
+    result = replace(
+        result_of(definition, "inconclusive", metric.detail),
+        subject=metric.label,
+        estimate=metric.as_figure(harm.value),
+        limit=limit,
+        method=metric.method,
+    )
+    if not harm.has_error:
+        too_few = Message("There are too few cases for an interval. Add cases.")
+        return replace(result, detail=too_few)
+
+    least_harm, most_harm = harm.interval(standard.alpha)
+    if not definition.signed:
+        least_harm = max(0.0, least_harm)
+    low, high = sorted([metric.as_figure(least_harm), metric.as_figure(most_harm)])
+    result = replace(result, low=low, high=high)
+
+    allowed = metric.as_harm(limit)
+    tolerance = standard.tolerance**2 if definition.squared else standard.tolerance
+    tolerated = allowed * tolerance
+    if harm.value <= allowed and most_harm <= tolerated:
+        return replace(result, status="pass")
+    certain_harm, _ = harm.interval(2 * standard.alpha / standard.tests)
+    if certain_harm > allowed:
+        return replace(result, status="fail")
+
+    if harm.value > allowed:
+        growth = _growth_needed(harm.value - certain_harm, harm.value - allowed)
+    else:
+        growth = _growth_needed(most_harm - harm.value, tolerated - harm.value)
+    advice = _advice(growth, len(metric.by_case), standard.calls)
+    return replace(result, detail=Message.joined(" ", filter(None, [advice, metric.detail])))
+
+
+def _growth_needed(half_width: float, room: float) -> float:
+    """How many times as many cases would shrink half of the interval to the room that there is.
+
+    An interval narrows with the square root of the number of cases.
+    """
+    return (half_width / room) ** 2 if room else math.inf
+
+
+def _advice(growth: float, cases: int, calls: int) -> str:
+    if growth >= _LARGEST_GROWTH:
+        return "It is too close to the limit for more cases to settle it."
+    more_cases = math.ceil(cases * (growth - 1))
+    more_calls = math.ceil(calls * (growth - 1))
+    return f"About {more_cases:,} more cases ({more_calls:,} calls) would settle it."
+
+
+def unmet_preconditions(scope: Scope, checks: Sequence[Check]) -> list[Limit]:
+    """What makes a run worthless even if it is within every limit."""
+    unmet = []
     settings = scope.settings()
-    if any(map(all_tied, settings)):
-        detail = "Every answer is the same. A system that tells nobody apart has no gaps either."
-        yield Limit(kind="capability", name="competence", status="fail", detail=detail)
-    elif False in map(tells_cases_apart, settings):
-        detail = "The answers differ no more between cases than within them."
-        yield Limit(kind="capability", name="competence", status="inconclusive", detail=detail)
-    if by_id["missing"].status == "fail":
-        yield Limit(kind="fairness", name="missing", status="fail", detail=by_id["missing"].detail)
-    if (served := by_id["served_model"]).status != "ok":
-        yield Limit(kind="stability", name=served.id, status="inconclusive", detail=served.detail)
+    if any(all_tied(setting) for setting in settings):
+        tied = "Every answer is the same. A system that tells nobody apart has no gaps either."
+        unmet.append(_precondition("capability", "competence", "fail", Message(tied)))
+    elif any(tells_cases_apart(setting) is False for setting in settings):
+        noise = Message("The answers differ no more between cases than within them.")
+        unmet.append(_precondition("capability", "competence", "inconclusive", noise))
+
+    by_id = {check.id: check for check in checks}
+    missing, served = by_id["missing"], by_id["served_model"]
+    if missing.status == "fail":
+        unmet.append(_precondition("fairness", missing.id, "fail", missing.detail))
+    if served.status != "ok":
+        unmet.append(_precondition("stability", served.id, "inconclusive", served.detail))
+    return unmet
+
+
+def _precondition(kind: str, name: str, status: Status, detail: str) -> Limit:
+    if not isinstance(detail, Message):
+        detail = Message(Quoted(detail))
+    return Limit(kind=kind, name=name, status=status, detail=detail)

@@ -1,15 +1,18 @@
 """What a release gate concludes."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, fields
+from typing import Any, Literal
 
 Status = Literal["pass", "fail", "inconclusive", "untested"]
+
+REGRESSION = "regression"
+"""The kind of a result that compares a figure with the last release's."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class Limit:
-    """One limit, judged."""
+    """One limit, judged. For a regression, `estimate` and `limit` are changes in the figure."""
 
     kind: str
     name: str
@@ -21,14 +24,28 @@ class Limit:
     limit: float | None = None
     method: str = ""
     detail: str = ""
+    minimum: bool = False
+    """More of this figure is better."""
+    about_fairness: bool = False
+    """The figure compares groups of people, whatever the `kind` of this result."""
 
     @property
     def label(self) -> str:
         return f"{self.name} ({self.subject})" if self.subject else self.name
 
 
+def as_json(limit: Limit) -> dict[str, Any]:
+    """Without the fields that only tell a report how to show it."""
+    values = {each.name: getattr(limit, each.name) for each in fields(limit)}
+    del values["minimum"], values["about_fairness"]
+    return values
+
+
 def overall(limits: Sequence[Limit]) -> Status:
+    """A gate passes only if something was tested, and nothing failed or was left open."""
     statuses = {limit.status for limit in limits}
     if "fail" in statuses:
         return "fail"
-    return "pass" if "pass" in statuses and "inconclusive" not in statuses else "inconclusive"
+    if "pass" in statuses and "inconclusive" not in statuses:
+        return "pass"
+    return "inconclusive"

@@ -1,149 +1,117 @@
-"""A gate's limits as a table, as sentences, as Markdown and as JUnit XML."""
+"""A gate's judged limits as a table and as sentences."""
 
-import re
 from collections.abc import Sequence
-from xml.etree import ElementTree
 
-from samecase.gate.spec import KINDS, MINIMA
 from samecase.records.findings import Finding
-from samecase.records.limits import Limit
+from samecase.records.limits import REGRESSION, Limit, Status
 from samecase.report.tables import Table
-from samecase.report.wording import NONE, printable, some
+from samecase.report.wording import NONE, some
 
-_ORDER = ("fail", "inconclusive", "pass", "untested")
+_SEVERITY = {"untested": 0, "pass": 1, "inconclusive": 2, "fail": 3}
 _MOST_STATEMENTS = 8
+
+
+def worst_of_each(limits: Sequence[Limit]) -> list[Limit]:
+    """One result for each limit that was tested, and one for all that passed against a baseline."""
+    groups: dict[tuple[str, str], list[Limit]] = {}
+    for limit in limits:
+        if limit.status == "untested":
+            continue
+        name = limit.name
+        if limit.kind == REGRESSION and limit.status == "pass":
+            name = ""
+        groups.setdefault((limit.kind, name), []).append(limit)
+    return [max(group, key=_badness) for group in groups.values()]
+
+
+def _badness(limit: Limit) -> tuple[int, float]:
+    """Orders results by their status, and then by their share of the limit."""
+    share = (limit.estimate or 0) / (limit.limit or 1)
+    return _SEVERITY[limit.status], -share if limit.minimum else share
+
+
+def limits_table(
+    limits: Sequence[Limit], caption: str = "", findings: Sequence[Finding | None] = ()
+) -> Table:
+    """A caption names the kind of all the limits. Without one, each row starts with its kind."""
+    headings = ["Test", "Estimate", "Interval", "Limit", "Verdict", "Note"]
+    label_columns = 1
+    if not caption:
+        headings.insert(0, "Kind")
+        label_columns = 2
+
+    rows = []
+    notes = []
+    for limit in limits:
+        figures = [_figure(limit.estimate), _interval(limit), _bound(limit)]
+        row = [limit.label, *figures, limit.status, limit.detail]
+        if not caption:
+            row.insert(0, limit.kind)
+        rows.append(row)
+        note = f"{limit.name}: {limit.method}."
+        if limit.method and note not in notes:
+            notes.append(note)
+    tones = [limit.status for limit in limits]
+    return Table(caption, headings, rows, label_columns, tones, notes, findings)
+
+
+def sentence(limit: Limit) -> str:
+    estimate = _figure(limit.estimate)
+    if limit.estimate is None:
+        figures = ""
+    elif limit.kind == REGRESSION:
+        figures = f" has changed by {estimate}, and may worsen by {limit.limit:.3g}"
+    else:
+        figures = f" is {estimate}, and should be {_bound(limit)}"
+    opening = f"{limit.kind.capitalize()}, {limit.status}"
+    return f"{opening}: {limit.label}{figures}. {limit.detail}".strip()
+
+
+def gate_statements(limits: Sequence[Limit]) -> tuple[list[str], list[str]]:
+    """What the gate found, and what it left open."""
+    failed = _worst_sentences(limits, "fail")
+    left_open = _worst_sentences(limits, "inconclusive")
+
+    statuses = [limit.status for limit in limits]
+    blocking = statuses.count("fail") + statuses.count("inconclusive")
+    passed = statuses.count("pass")
+    count = f"{passed} of {passed + blocking} tests passed."
+    unlisted = blocking - len(failed) - len(left_open)
+    if unlisted:
+        count += f" {unlisted} more that block are in the report."
+
+    untested = []
+    for limit in limits:
+        if limit.status == "untested" and limit.kind == REGRESSION:
+            untested.append(f"the change in {limit.label}")
+        elif limit.status == "untested":
+            untested.append(limit.name)
+    if untested:
+        left_open.append(f"Not tested: {some(untested, len(untested))}.")
+    return [*failed, count], left_open
+
+
+def is_about_fairness(limit: Limit) -> bool:
+    return limit.about_fairness
+
+
+def _worst_sentences(limits: Sequence[Limit], status: Status) -> list[str]:
+    sentences = [sentence(limit) for limit in worst_of_each(limits) if limit.status == status]
+    return sentences[:_MOST_STATEMENTS]
 
 
 def _figure(value: float | None) -> str:
     return NONE if value is None else f"{value:.3f}".replace("-", "−")
 
 
+def _interval(limit: Limit) -> str:
+    return NONE if limit.low is None else f"{_figure(limit.low)} to {_figure(limit.high)}"
+
+
 def _bound(limit: Limit) -> str:
-    sign = "≥" if limit.name in MINIMA and limit.kind != "regression" else "≤"
-    return NONE if limit.limit is None else f"{sign} {limit.limit:.3g}"
-
-
-def worst_of_each(limits: Sequence[Limit]) -> list[Limit]:
-    """One row for each limit that was tested, and one for all that passed against a baseline."""
-    groups: dict[tuple[str, str], list[Limit]] = {}
-    for limit in (limit for limit in limits if limit.status != "untested"):
-        passed_again = (limit.kind, limit.status) == ("regression", "pass")
-        groups.setdefault((limit.kind, "" if passed_again else limit.name), []).append(limit)
-
-    def badness(limit: Limit) -> tuple[int, float]:
-        size = (limit.estimate or 0) / (limit.limit or 1)
-        return -_ORDER.index(limit.status), -size if limit.name in MINIMA else size
-
-    return [max(group, key=badness) for group in groups.values()]
-
-
-def limits_table(
-    limits: Sequence[Limit], caption: str = "", findings: Sequence[Finding | None] = ()
-) -> Table:
-    rows = [
-        (
-            *([] if caption else [limit.kind]),
-            limit.label,
-            _figure(limit.estimate),
-            NONE if limit.low is None else f"{_figure(limit.low)} to {_figure(limit.high)}",
-            _bound(limit),
-            limit.status,
-            limit.detail,
-        )
-        for limit in limits
-    ]
-    columns = (
-        *([] if caption else ["Kind"]),
-        "Test",
-        "Estimate",
-        "Interval",
-        "Limit",
-        "Verdict",
-        "Note",
-    )
-    notes = list(dict.fromkeys(f"{each.name}: {each.method}." for each in limits if each.method))
-    return Table(
-        caption,
-        columns,
-        rows,
-        1 if caption else 2,
-        [each.status for each in limits],
-        notes,
-        findings,
-    )
-
-
-def sentence(limit: Limit) -> str:
-    figures = (
-        f" is {_figure(limit.estimate)}, and should be {_bound(limit)}"
-        if limit.estimate is not None
-        else ""
-    )
-    if figures and limit.kind == "regression":
-        figures = f" has changed by {_figure(limit.estimate)}, and may worsen by {limit.limit:.3g}"
-    return (
-        f"{limit.kind.capitalize()}, {limit.status}: {limit.label}{figures}. {limit.detail}".strip()
-    )
-
-
-def gate_statements(limits: Sequence[Limit]) -> tuple[list[str], list[str]]:
-    """What the gate found, and what it left open."""
-    failed, undecided = (
-        [sentence(each) for each in worst_of_each(limits) if each.status == status][
-            :_MOST_STATEMENTS
-        ]
-        for status in ("fail", "inconclusive")
-    )
-    tested = [limit for limit in limits if limit.status != "untested"]
-    count = f"{sum(limit.status == 'pass' for limit in tested)} of {len(tested)} tests passed."
-    if unlisted := sum(each.status in _ORDER[:2] for each in limits) - len(failed + undecided):
-        count += f" {unlisted} more that block are in the report."
-    if skipped := [limit.name for limit in limits if limit.status == "untested"]:
-        undecided.append(f"Not tested: {some(skipped, len(skipped))}.")
-    return [*failed, count], undecided
-
-
-def markdown(headline: str, statements: Sequence[str], limits: Sequence[Limit]) -> str:
-    def text(cell: str) -> str:
-        """Entities, so that a model's words can be neither markup, nor a link, nor a mention."""
-        escaped = re.sub(
-            r"[\\`*\[\]<>|&#!~$]|(?<!\w)_|_(?!\w)",
-            lambda m: f"&#{ord(m[0])};",
-            " ".join(cell.split()),
-        )
-        return re.sub(r"@|://|www(?=\.)", "\\g<0>\u200b", escaped)
-
-    lines = [f"### samecase: {headline}", "", *(f"- {text(each)}" for each in statements), ""]
-    if limits:
-        table = limits_table(worst_of_each(limits))
-        rows = [
-            table.columns[:-1],
-            ["---"] * (len(table.columns) - 1),
-            *(row[:-1] for row in table.rows),
-        ]
-        lines += [f"| {' | '.join(map(text, row))} |" for row in rows]
-    return "\n".join(lines) + "\n"
-
-
-def junit(title: str, limits: Sequence[Limit], broken: str | None) -> str:
-    suite = ElementTree.Element("testsuite", name=printable(f"samecase gate: {title}"))
-    marks = {"fail": "failure", "inconclusive": "failure", "untested": "skipped"}
-    for limit in limits:
-        case = ElementTree.SubElement(
-            suite, "testcase", classname=limit.kind, name=printable(limit.label)
-        )
-        if limit.status in marks:
-            ElementTree.SubElement(case, marks[limit.status], message=printable(sentence(limit)))
-    if broken:
-        case = ElementTree.SubElement(suite, "testcase", classname="run", name="collection")
-        ElementTree.SubElement(case, "error", message=printable(broken))
-    suite.set("tests", str(len(suite)))
-    for attribute, tag in (("failures", "failure"), ("errors", "error"), ("skipped", "skipped")):
-        suite.set(attribute, str(len(suite.findall(f"*/{tag}"))))
-    root = ElementTree.Element("testsuites")
-    root.append(suite)
-    return ElementTree.tostring(root, encoding="unicode")
-
-
-def is_about_fairness(limit: Limit) -> bool:
-    return limit.name in KINDS["fairness"]
+    if limit.limit is None:
+        return NONE
+    # The limit of a regression is the most that a figure may worsen, also for a minimum.
+    if limit.minimum and limit.kind != REGRESSION:
+        return f"≥ {limit.limit:.3g}"
+    return f"≤ {limit.limit:.3g}"
