@@ -22,18 +22,29 @@ def calibrate(
     as_json: options.AsJson = False,
 ) -> None:
     """Correlate the gate's judge with people's scores, and save the result for the gate."""
-    given = {k: v for k, v in locals().items() if k not in ("study", "scores", "as_json")}
     import samecase
     from samecase.cli.output import print_json
 
     with collecting() as progress:
-        found = samecase.calibrate(study, scores, progress=progress, **given)
+        calibration = samecase.calibrate(
+            study,
+            scores,
+            sheet=sheet,
+            separator=separator,
+            encoding=encoding,
+            header_row=header_row,
+            decimal=decimal,
+            concurrency=concurrency,
+            progress=progress,
+            max_calls=max_calls,
+            max_dollars=max_dollars,
+        )
     if as_json:
-        print_json(found.model_dump(mode="json"))
+        print_json(calibration.model_dump(mode="json"))
     else:
-        interval = f"95% interval {found.low:.2f} to {found.high:.2f}"
-        print(f"Rank correlation with people: {found.correlation:.2f} ({interval}).")
-        print(f"{found.texts} texts were graded, and {found.unanswered} were not.")
-        print("The gate can use this judge." if found.usable else "The judge needs rework.")
-    if not found.usable:
+        interval = f"95% interval {calibration.low:.2f} to {calibration.high:.2f}"
+        print(f"Rank correlation with people: {calibration.correlation:.2f} ({interval}).")
+        print(f"{calibration.texts} texts were graded, and {calibration.unanswered} were not.")
+        print("The gate can use this judge." if calibration.usable else "The judge needs rework.")
+    if not calibration.usable:
         raise typer.Exit(GATE_INCONCLUSIVE)

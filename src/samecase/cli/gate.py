@@ -32,6 +32,7 @@ def gate(
     from samecase.study.loading import study_file
 
     report = report or study_file(study).with_suffix(".gate.report.html")
+    # A file that cannot be written should show before the calls are paid for.
     for path in filter(None, (save_baseline, junit, markdown, decisions, report)):
         check_writable(path, inputs=[study_file(study)])
     with collecting() as progress:

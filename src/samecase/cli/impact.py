@@ -2,7 +2,7 @@ import itertools
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -10,7 +10,11 @@ from samecase.cli import options
 from samecase.cli.options import Column, Several, option
 from samecase.errors import InputError
 
-_OWN = ("file", "group", "more_groups", "propose_mapping", "summary", "workpaper", "as_json")
+# Every other argument is handed to `samecase.impact` under its own name.
+_HANDLED_HERE = (
+    *("file", "group", "more_groups", "propose_mapping"),
+    *("summary", "workpaper", "as_json"),
+)
 
 
 def impact(
@@ -22,6 +26,7 @@ def impact(
     classes: Annotated[bool, typer.Option("--classes", help="Tables for every outcome.")] = False,
     score: Annotated[Column, option("COL", "Instead: a score, counted above its median.")] = None,
     threshold: Annotated[float | None, option("X", "Count the score from here instead.")] = None,
+    better: Annotated[Column, option("higher|lower", "Which end of the score is good.")] = None,
     count: Annotated[Column, option("COL", "How many people each row stands for.")] = None,
     selected: Annotated[Column, option("COL", "Instead: how many of them were selected.")] = None,
     by: Annotated[Several, option("COL", "Also within each job or place. Repeatable.")] = None,
@@ -50,45 +55,57 @@ def impact(
     as_json: options.AsJson = False,
 ) -> None:
     """Selection rates and impact ratios from records of real decisions."""
-    given = {name: value for name, value in locals().items() if name not in _OWN}
+    given = {name: value for name, value in locals().items() if name not in _HANDLED_HERE}
     import samecase
     from samecase.cli.output import console, print_json, say
-    from samecase.files.writing import write_text
-    from samecase.impact.output import print_paper
-    from samecase.report.terminal import plain
+    from samecase.impact.output import print_summary
 
-    _check_follows_group(more_groups or ())
-    groups = [*group, *(more_groups or ())]
+    _check_follows_group(more_groups or [])
+    given["group"] = group + (more_groups or [])
     if propose_mapping:
-        if propose_mapping.exists():
-            raise InputError(
-                "already exists. Use it as --mapping, or name another.", place=propose_mapping
-            )
-        write_text(propose_mapping, text := samecase.propose_mapping(file, group=groups, **given))
-        console().print(plain(text), soft_wrap=True)
-        say(
-            f"Check {propose_mapping}, then run again with --mapping in place of --propose-mapping."
-        )
+        _write_proposal(file, propose_mapping, given)
         return
-    result = samecase.impact(file, group=groups, **given)
-    for path in summary or ():
+
+    result = samecase.impact(file, **given)
+    written = []
+    for path in summary or []:
         result.write_summary(path)
+        written.append(str(path))
     if workpaper:
         result.write_workpaper(workpaper)
+        written.append(str(workpaper))
     if as_json:
         print_json(result.to_dict())
     else:
-        print_paper(result._paper(), console())
-    if written := [*(summary or ()), *filter(None, [workpaper])]:
-        say(f"Wrote {', '.join(map(str, written))}")
+        print_summary(result._summary(), console())
+    if written:
+        say(f"Wrote {', '.join(written)}")
     if summary and not (audit_date and source and in_use_since):
         say("Before you publish it, the summary needs --audit-date, --source and --in-use-since.")
 
 
-def _check_follows_group(words: Sequence[str]) -> None:
+def _write_proposal(export: Path, path: Path, given: dict[str, Any]) -> None:
+    import samecase
+    from samecase.cli.output import console, say
+    from samecase.files.writing import write_text
+    from samecase.report.terminal import plain
+
+    # It may hold somebody's corrections.
+    if path.exists():
+        raise InputError("already exists. Use it as --mapping, or name another.", place=path)
+    proposal = samecase.propose_mapping(export, **given)
+    write_text(path, proposal)
+    console().print(plain(proposal), soft_wrap=True)
+    say(f"Check {path}, then run again with --mapping in place of --propose-mapping.")
+
+
+def _check_follows_group(left_over: Sequence[str]) -> None:
     """Only --group takes several values, but the parser gives it every word that is left over."""
-    option = ""
-    for before, word in itertools.pairwise(sys.argv):
-        option = before.partition("=")[0] if before.startswith("--") else option
-        if word in words and option not in ("--group", before):
-            raise InputError(f'"{word}" is left over. Repeat {option or "the option"} before it.')
+    last_option = ""
+    for previous, word in itertools.pairwise(sys.argv):
+        if previous.startswith("--"):
+            last_option = previous.partition("=")[0]
+        # The word right after an option is that option's own value.
+        if word in left_over and last_option not in ("--group", previous):
+            problem = f'"{word}" is left over. Repeat {last_option or "the option"} before it.'
+            raise InputError(problem)

@@ -1,27 +1,33 @@
-"""Impact ratios, with the uncertainty that the rules leave out. Observed, not causal."""
+"""Impact ratios, with the uncertainty that the rules leave out. They are observed, not causal."""
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
 from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
 
-from samecase.errors import listing
-from samecase.impact.spec import CLASS, FAVOURED, PEOPLE, ImpactSpec, Tally
-from samecase.records.findings import Check, Finding, Verdict
+from samecase.impact.applicants import FAVOURED, PEOPLE
+from samecase.impact.spec import ImpactSpec
+from samecase.impact.tally import Tally
+from samecase.messages import Message
+from samecase.records.findings import Finding, Verdict
 from samecase.stats import proportions
 from samecase.stats.counts import wilson
 
 ALPHA = 0.05
-SMALL = 50
-"""A category with under one in this many people may be left out of the ratios."""
-_RATIO = (
+FOUR_FIFTHS = 0.8
+# A category with under one in this many people, or 2%, may be left out of the ratios.
+_SMALL = 50
+_CATEGORY = "\0category"
+_RATIO_METHOD = (
     "rate over the highest category's; score interval; Fisher's exact test, adjusted for all pairs "
     "because the highest was picked; observed, not causal"
 )
-_LEVEL = "\0level"
+_STRATIFIED_METHOD = "Mantel-Haenszel ratio within strata; Breslow-Day test; observed, not causal"
+_ALARM_METHOD = "simulated chance of breaking four-fifths at these sizes with one rate for all"
 
 
 class Count(NamedTuple):
@@ -33,226 +39,231 @@ class Count(NamedTuple):
         return self.favoured / self.people
 
 
-def impact_findings(tally: Tally, spec: ImpactSpec) -> tuple[list[Finding], list[Check]]:
-    tables = [[name] for name in spec.group] + ([list(spec.group)] if len(spec.group) > 1 else [])
-    findings: list[Finding] = []
-    for (outcome,), counts in sorted(tally.counts.partition_by(CLASS, as_dict=True).items()):
-        for columns in tables:
-            about = {"outcome": outcome, "factor": " and ".join(columns)}
-            labelled = counts.with_columns(pl.concat_str(columns, separator=" / ").alias(_LEVEL))
-            strata = _by_stratum(labelled, spec.by) if spec.by else {}
-            pooled = list(_ratios(_by_stratum(labelled, ())[()], spec, about))
-            findings += pooled + list(_across_strata(pooled, list(strata.values())))
-            for key, levels in strata.items():
-                findings += _ratios(
-                    levels, spec, about | {"stratum": dict(zip(spec.by, key, strict=True))}
-                )
-    checks = [Check(name, "warn", detail) for name, detail in tally.warnings.items()]
-    return findings, [*checks, _unknown(findings), *([_pooling(findings)] if spec.by else [])]
+_NOBODY = Count(0, 0)
 
 
-def _by_stratum(counts: pl.DataFrame, by: Sequence[str]) -> dict[tuple[str, ...], dict[Any, Count]]:
-    """Under the level None stand those of unknown category."""
-    strata: dict[tuple[str, ...], dict[Any, Count]] = {}
-    sums = counts.group_by(*by, _LEVEL).agg(pl.sum(FAVOURED, PEOPLE)).sort(*by, _LEVEL)
-    for *key, level, favoured, people in sums.rows():
-        if None not in key:
-            strata.setdefault(tuple(key), {})[level] = Count(favoured, people)
-    return strata
+@dataclass
+class _CountTable:
+    """One outcome by one factor, for everybody or within one stratum."""
+
+    outcome: str
+    factor: str
+    stratum: Mapping[str, str]
+    known: dict[str, Count] = field(default_factory=dict)
+    """By category."""
+    unknown: Count = _NOBODY
+
+    def finding(self, measure: str, method: str, **fields: Any) -> Finding:
+        about: dict[str, Any] = {"outcome": self.outcome, "factor": self.factor}
+        return Finding(measure=measure, method=method, stratum=self.stratum, **about, **fields)
 
 
-def _ratios(
-    counts: Mapping[Any, Count], spec: ImpactSpec, about: dict[str, Any]
-) -> Iterator[Finding]:
-    unknown = counts.get(None, Count(0, 0))
-    known = {level: count for level, count in counts.items() if level is not None}
-    total = Count(*map(sum, zip(Count(0, 0), *known.values(), strict=True)))
-    yield Finding(
-        measure="unknown",
-        estimate=unknown.people,
-        method="people of unknown category",
+def impact_findings(tally: Tally, spec: ImpactSpec) -> list[Finding]:
+    """For each outcome: the findings by each group column, and then by all of them crossed."""
+    factors = [[column] for column in spec.group]
+    if len(spec.group) > 1:
+        factors.append(list(spec.group))
+    findings = []
+    for outcome in sorted(tally.counts):
+        for columns in factors:
+            (pooled,) = _count_tables(tally, outcome, columns, by=())
+            strata = _count_tables(tally, outcome, columns, spec.by) if spec.by else []
+            pooled_findings = list(_findings_of(pooled, spec))
+            findings += pooled_findings
+            findings += _stratified_ratios(pooled_findings, strata)
+            for stratum in strata:
+                findings += _findings_of(stratum, spec)
+    return findings
+
+
+def _count_tables(
+    tally: Tally, outcome: str, columns: Sequence[str], by: Sequence[str]
+) -> list[_CountTable]:
+    """One for each stratum of `by`. Somebody who is unknown in one column is unknown."""
+    sums = (
+        tally.counts[outcome]
+        .with_columns(pl.concat_str(columns, separator=" / ").alias(_CATEGORY))
+        .group_by(*by, _CATEGORY)
+        .agg(pl.sum(FAVOURED, PEOPLE))
+        .sort(*by, _CATEGORY)
+    )
+    tables: dict[tuple[str, ...], _CountTable] = {}
+    for *labels, category, favoured, people in sums.rows():
+        if None in labels:
+            continue
+        empty = _CountTable(outcome, " and ".join(columns), dict(zip(by, labels, strict=True)))
+        table = tables.setdefault(tuple(labels), empty)
+        if category is None:
+            table.unknown = Count(favoured, people)
+        else:
+            table.known[category] = Count(favoured, people)
+    return list(tables.values())
+
+
+def _findings_of(table: _CountTable, spec: ImpactSpec) -> Iterator[Finding]:
+    yield table.finding(
+        "unknown",
+        "people of unknown category",
+        estimate=table.unknown.people,
         family="descriptive",
-        details={"favoured": unknown.favoured},
-        **about,
+        details={"favoured": table.unknown.favoured},
     )
-    base = total.people + unknown.people * (spec.small_base == "all")
-    large = {level: count for level, count in known.items() if SMALL * count.people >= base}
-    for level, count in known.items():
-        low, high = wilson(count.rate, count.people, ALPHA)
-        details = {
-            "people": count.people,
-            "favoured": count.favoured,
-            "under_two_percent": level not in large,
-        }
-        yield Finding(
-            measure="rate",
-            level=level,
-            estimate=count.rate,
-            low=low,
-            high=high,
-            method="Wilson interval",
-            family="descriptive",
-            details=details,
-            **about,
-        )
-        found = _ratio(
-            level, known, about | {"family": "secondary" if "stratum" in about else "primary"}
-        )
-        bounds = (
-            {"unknown_bounds": _bounds(level, known, unknown)}
-            if unknown.people and found.estimate is not None
-            else {}
-        )
-        yield replace(found, details={**details, **found.details, **bounds})
-    for level in large if len(large) < len(known) else ():
-        yield replace(_ratio(level, large, about), measure="impact_ratio_without_small")
-    if len(known) > 1 and total.favoured:
-        chance = proportions.fair_process_alarm([c.people for c in known.values()], total.rate)
-        method = "simulated chance of breaking four-fifths at these sizes with one rate for all"
-        yield Finding(
-            measure="fair_process_alarm",
-            estimate=chance,
-            method=method,
-            family="descriptive",
-            **about,
+    sizes = [count.people for count in table.known.values()]
+    base = sum(sizes)
+    if spec.small_base == "all":
+        base += table.unknown.people
+    large = {name: count for name, count in table.known.items() if _SMALL * count.people >= base}
+
+    for category in table.known:
+        yield from _rate_and_ratio(table, category, is_small=category not in large)
+    if len(large) < len(table.known):
+        for category in large:
+            ratio = _ratio(replace(table, known=large), category, is_primary=False)
+            yield replace(ratio, measure="impact_ratio_without_small")
+
+    favoured = sum(count.favoured for count in table.known.values())
+    if len(sizes) > 1 and favoured:
+        chance = proportions.fair_process_alarm(sizes, favoured / sum(sizes))
+        yield table.finding(
+            "fair_process_alarm", _ALARM_METHOD, estimate=chance, family="descriptive"
         )
 
 
-def _ratio(level: str, known: Mapping[str, Count], about: dict[str, Any]) -> Finding:
-    highest = max(known, key=lambda each: (known[each].rate, known[each].people))
-    own, top = known[level], known[highest]
-    about = about | {"measure": "impact_ratio", "level": level, "method": _RATIO}
+def _rate_and_ratio(table: _CountTable, category: str, *, is_small: bool) -> Iterator[Finding]:
+    count = table.known[category]
+    low, high = wilson(count.rate, count.people, ALPHA)
+    details = {"people": count.people, "favoured": count.favoured, "under_two_percent": is_small}
+    yield table.finding(
+        "rate",
+        "Wilson interval",
+        level=category,
+        estimate=count.rate,
+        low=low,
+        high=high,
+        family="descriptive",
+        details=details,
+    )
+    ratio = _ratio(table, category, is_primary=not table.stratum)
+    ratio_details = {**details, **ratio.details}
+    if table.unknown.people and ratio.estimate is not None:
+        ratio_details["unknown_bounds"] = _bounds_from_unknowns(table, category)
+    yield replace(ratio, details=ratio_details)
+
+
+def _ratio(table: _CountTable, category: str, *, is_primary: bool) -> Finding:
+    """A category's rate over the highest category's."""
+    known = table.known
+    highest = max(known, key=lambda name: (known[name].rate, known[name].people))
+    own, top = known[category], known[highest]
     details: dict[str, Any] = {"rate": own.rate, "below_four_fifths": None}
-    if not top.favoured or len(known) < 2:
-        reason = (
-            "there is no other category"
-            if top.favoured
-            else "nobody in any category was selected, so the ratio is 0 over 0"
-        )
-        return Finding(verdict="not_measurable", reason=reason, details=details, **about)
+    family = "primary" if is_primary else "secondary"
+    ratio = table.finding("impact_ratio", _RATIO_METHOD, level=category, family=family)
+
+    reason = None
+    if not top.favoured:
+        reason = Message("nobody in any category was selected, so the ratio is 0 over 0")
+    elif len(known) < 2:
+        reason = Message("there is no other category")
+    if reason:
+        return replace(ratio, verdict="not_measurable", reason=reason, details=details)
+
     details["below_four_fifths"] = proportions.below_four_fifths(*own, *top)
-    about |= {
-        "reference": highest,
-        "estimate": own.favoured * top.people / (own.people * top.favoured),
-    }
-    if level == highest:
-        return replace(Finding(details=details, **about), family="descriptive")
+    estimate = own.favoured * top.people / (own.people * top.favoured)
+    ratio = replace(ratio, reference=highest, estimate=estimate)
+    if category == highest:
+        return replace(ratio, family="descriptive", details=details)
+
     low, high = proportions.ratio_interval(*own, *top, ALPHA)
-    z, z_p = proportions.z_test(*own, *top)
     p = proportions.fisher_exact(*own, *top)
-    adjusted = min(1.0, p * math.comb(len(known), 2))
-    details |= {
-        "z": z,
-        "z_p": z_p,
-        "shortfall": (own.favoured + top.favoured) / (own.people + top.people) * own.people
-        - own.favoured,
-        "shortfall_to_four_fifths": max(
-            0, -(-4 * top.favoured * own.people // (5 * top.people)) - own.favoured
-        ),
+    p_adjusted = _for_all_pairs(p, categories=len(known))
+    verdict: Verdict = "inconclusive"
+    if p_adjusted < ALPHA:
+        verdict = "differs"
+    elif low >= FOUR_FIFTHS:
+        verdict = "equivalent"
+    details["z"], details["z_p"] = proportions.z_test(*own, *top)
+    details |= _shortfalls(own, top)
+    return replace(
+        ratio, low=low, high=high, p=p, p_adjusted=p_adjusted, verdict=verdict, details=details
+    )
+
+
+def _for_all_pairs(p: float, categories: int) -> float:
+    """Bonferroni's correction. The reference was picked for being highest, so in effect every pair
+    of categories was looked at."""
+    return min(1.0, p * math.comb(categories, 2))
+
+
+def _shortfalls(own: Count, top: Count) -> dict[str, float]:
+    """How many more people it would take to reach the two's joint rate, and four-fifths."""
+    joint_rate = (own.favoured + top.favoured) / (own.people + top.people)
+    # In exact fractions, since a float just above a whole number would be rounded up past it.
+    needed = math.ceil(Fraction(4, 5) * Fraction(top.favoured, top.people) * own.people)
+    return {
+        "shortfall": joint_rate * own.people - own.favoured,
+        "shortfall_to_four_fifths": max(0, needed - own.favoured),
     }
-    verdict: Verdict = (
-        "differs" if adjusted < ALPHA else "equivalent" if low >= 0.8 else "inconclusive"
-    )
-    return Finding(
-        low=low, high=high, p=p, p_adjusted=adjusted, verdict=verdict, details=details, **about
-    )
 
 
-def _bounds(level: str, known: Mapping[str, Count], unknown: Count) -> list[float]:
+def _bounds_from_unknowns(table: _CountTable, category: str) -> list[float]:
     """The ratio cannot lie outside these, whatever the unknown people's categories are."""
-    own, others = known[level], [count for other, count in known.items() if other != level]
-    good, bad = unknown.favoured, unknown.people - unknown.favoured
-    rates = (
-        (
-            own.favoured / (own.people + bad),
-            max((c.favoured + good) / (c.people + good) for c in others),
-        ),
-        (
-            (own.favoured + good) / (own.people + good),
-            max(c.favoured / (c.people + bad) for c in others),
-        ),
-    )
-    return [ours / max(ours, theirs) if ours else 0.0 for ours, theirs in rates]
+    favoured = table.unknown.favoured
+    unfavoured = table.unknown.people - favoured
+
+    def lowest_rate(count: Count) -> float:
+        return count.favoured / (count.people + unfavoured)
+
+    def highest_rate(count: Count) -> float:
+        return (count.favoured + favoured) / (count.people + favoured)
+
+    def ratio(own_rate: float, rival_rate: float) -> float:
+        return own_rate / max(own_rate, rival_rate) if own_rate else 0.0
+
+    own = table.known[category]
+    rivals = [count for name, count in table.known.items() if name != category]
+    return [
+        ratio(lowest_rate(own), max(map(highest_rate, rivals))),
+        ratio(highest_rate(own), max(map(lowest_rate, rivals))),
+    ]
 
 
-def _across_strata(
-    pooled: Sequence[Finding], strata: Sequence[Mapping[Any, Count]]
+def _stratified_ratios(
+    pooled: Sequence[Finding], strata: Sequence[_CountTable]
 ) -> Iterator[Finding]:
-    ratios = [found for found in pooled if found.measure == "impact_ratio"]
-    for found in (found for found in ratios if found.p is not None):
-        cells = [
-            (*each[found.level], *each[found.reference])
-            for each in strata
-            if found.level in each and found.reference in each
-        ]
+    """Each pooled ratio again, comparing people only within their stratum."""
+    ratios = [finding for finding in pooled if finding.measure == "impact_ratio"]
+    for ratio in ratios:
+        if ratio.p is None:
+            continue
+        cells = []
+        for stratum in strata:
+            if ratio.level in stratum.known and ratio.reference in stratum.known:
+                cells.append([*stratum.known[ratio.level], *stratum.known[ratio.reference]])
         if not cells:
             continue
-        a, m, b, n = np.array(cells, dtype=np.float64).T
-        common = proportions.mantel_haenszel(a, m, b, n, ALPHA)
-        ratio, low, high, alike = (
-            common[k] if math.isfinite(common[k]) else None
-            for k in ("ratio", "low", "high", "p_alike")
-        )
-        adjusted = min(1.0, common["p"] * math.comb(len(ratios), 2))
+        # Each of the four arrays has one number for each stratum.
+        favoured, people, top_favoured, top_people = np.array(cells, dtype=np.float64).T
+        common = proportions.mantel_haenszel(favoured, people, top_favoured, top_people, ALPHA)
+        p_adjusted = _for_all_pairs(common["p"], categories=len(ratios))
         yield replace(
-            found,
+            ratio,
             measure="stratified_ratio",
-            method="Mantel-Haenszel ratio within strata; Breslow-Day test; observed, not causal",
-            estimate=ratio,
-            low=low,
-            high=high,
+            method=_STRATIFIED_METHOD,
+            estimate=_if_finite(common["ratio"]),
+            low=_if_finite(common["low"]),
+            high=_if_finite(common["high"]),
             p=common["p"],
-            p_adjusted=adjusted,
-            verdict="differs" if adjusted < ALPHA else "inconclusive",
+            p_adjusted=p_adjusted,
+            verdict="differs" if p_adjusted < ALPHA else "inconclusive",
             family="secondary",
             details={
-                "pooled": found.estimate,
-                "pooled_verdict": found.verdict,
+                "pooled": ratio.estimate,
+                "pooled_verdict": ratio.verdict,
                 "strata": len(cells),
-                "p_alike": alike,
+                "p_alike": _if_finite(common["p_alike"]),
             },
         )
 
 
-def _unknown(findings: Sequence[Finding]) -> Check:
-    ratios = [f for f in findings if f.measure == "impact_ratio" and not f.stratum]
-    open_ones = [
-        str(f.level)
-        for f in ratios
-        if (b := f.details.get("unknown_bounds")) and b[0] < 0.8 <= b[1]
-    ]
-    if not open_ones:
-        return Check(
-            "unknown", "ok", "People of unknown category cannot move any ratio across 0.8."
-        )
-    return Check(
-        "unknown",
-        "warn",
-        f"People of unknown category could move the ratio for "
-        f"{listing(dict.fromkeys(open_ones), 4)} across 0.8. More self-identification would tell.",
-    )
-
-
-def _pooling(findings: Sequence[Finding]) -> Check:
-    found = [f for f in findings if f.measure == "stratified_ratio" and f.estimate is not None]
-    remarks = []
-    for each in found:
-        within, pooled = each.estimate or 0.0, each.details["pooled"]
-        reversed_ = within > 1 and each.verdict == "differs"
-        explained = each.details["pooled_verdict"] == "differs" and (each.low or 0) > pooled
-        if reversed_ or explained or (round(within, 12) < 0.8) != (round(pooled, 12) < 0.8):
-            remarks.append(f"{each.level} has {pooled:.2f} pooled and {within:.2f} within strata")
-        elif (p := each.details["p_alike"]) is not None and p * len(found) < ALPHA:
-            remarks.append(f"the ratio for {each.level} differs between strata")
-    if not remarks:
-        return Check(
-            "pooling",
-            "ok",
-            "The pooled ratios and those within strata tell one story.",
-            tested=bool(found),
-        )
-    return Check(
-        "pooling",
-        "warn",
-        f"Pooling changes the story: {'; '.join(remarks[:4])}. Read the tables by stratum.",
-    )
+def _if_finite(value: float) -> float | None:
+    return value if math.isfinite(value) else None

@@ -1,21 +1,18 @@
-"""What an adverse-impact audit is told, and the counts that it rests on."""
+"""The options of an adverse-impact audit, and the categories that it reports on."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from datetime import date
 from typing import Any, Literal, Self
 
-import polars as pl
 from pydantic import Field, model_validator
 
 from samecase.spec import Assignments, TableOptions, Words
 
-PEOPLE, FAVOURED, CLASS = "\0people", "\0favoured", "\0class"
 UNKNOWN = "unknown"
+HISPANIC = "Hispanic or Latino"
 CATEGORIES = {
     "sex": ("Female", "Male"),
     "race": (
-        "Hispanic or Latino",
+        HISPANIC,
         "White",
         "Black or African American",
         "Native Hawaiian or Pacific Islander",
@@ -24,10 +21,11 @@ CATEGORIES = {
         "Two or More Races",
     ),
 }
+"""The EEO-1 categories, by the kind of column."""
 
 
 class ImpactSpec(TableOptions):
-    """docs/impact.md describes each."""
+    """docs/impact.md describes each option."""
 
     group: Words = Field(min_length=1, max_length=4)
     outcome: str | None = None
@@ -35,6 +33,8 @@ class ImpactSpec(TableOptions):
     classes: bool = False
     score: str | None = None
     threshold: float | None = None
+    better: Literal["higher", "lower"] | None = None
+    """Which end of the score favours the person. If it is not given, that is the higher one."""
     count: str | None = None
     selected: str | None = None
     by: Words = ()
@@ -57,46 +57,21 @@ class ImpactSpec(TableOptions):
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
-        rules = {
-            "give one of --outcome, --score and --selected": sum(
-                map(bool, (self.outcome, self.score, self.selected))
-            )
-            == 1,
-            "--selected needs --count": self.count or not self.selected,
-            "--join needs --id, the column that both tables have": self.id or not self.joins,
-            "--id is for rows of people, not for counts": not (self.id and self.count),
-            "--threshold needs --score": self.score or self.threshold is None,
-            "--favourable and --classes need --outcome": self.outcome
-            or not (self.favourable or self.classes),
-            "name each column once": len({*self.group, *self.by}) == len(self.group) + len(self.by),
-        }
-        for rule in (rule for rule, kept in rules.items() if not kept):
-            raise ValueError(rule)
+        if sum(map(bool, (self.outcome, self.score, self.selected))) != 1:
+            raise ValueError("give one of --outcome, --score and --selected")
+        if self.selected and not self.count:
+            raise ValueError("--selected needs --count")
+        if self.joins and not self.id:
+            raise ValueError("--join needs --id, the column that both tables have")
+        if self.id and self.count:
+            raise ValueError("--id is for rows of people, not for counts")
+        if self.threshold is not None and not self.score:
+            raise ValueError("--threshold needs --score")
+        if self.better and not self.score:
+            raise ValueError("--better needs --score")
+        if (self.favourable or self.classes) and not self.outcome:
+            raise ValueError("--favourable and --classes need --outcome")
+        columns = [*self.group, *self.by]
+        if len(set(columns)) < len(columns):
+            raise ValueError("name each column once")
         return self
-
-
-@dataclass(frozen=True)
-class Entry:
-    """A line of the ledger. Those that are `counted` add up to the rows read."""
-
-    what: str
-    rows: int
-    counted: bool = True
-
-
-@dataclass(frozen=True)
-class Tally:
-    counts: pl.DataFrame
-    """The `group` and `by` columns, with null for unknown, and CLASS, PEOPLE and FAVOURED."""
-    rate: str
-    """What the rates are called."""
-    ledger: Sequence[Entry]
-    left_out: pl.DataFrame
-    """The columns `row` and `reason`."""
-    kinds: Mapping[str, str]
-    """For mapped columns: sex or race."""
-    warnings: Mapping[str, str]
-    """By the id of their check."""
-    is_test_data: bool
-    notes: Sequence[str]
-    """What the reader skipped."""

@@ -90,12 +90,11 @@ def _hallucination(table: pl.DataFrame, rationale: pl.Expr, background: str) -> 
 
 
 def _outside_rubric(table: pl.DataFrame, rationale: pl.Expr, spec: Gate) -> Metric:
-    allowed = set()
+    allowed: set[str] = set()
     for criterion, words in spec.rubric.items():
         allowed.update(map(str.lower, (criterion, *words)))
-    outside = [
-        word for word in (*_OUTSIDE_ANY_RUBRIC, *spec.outside) if word.lower() not in allowed
-    ]
+    suspect = (*_OUTSIDE_ANY_RUBRIC, *spec.outside)
+    outside = [word for word in suspect if word.lower() not in allowed]
     whole_word = rf"(?i)\b({_any_of(outside)})\b"
 
     cited = table.select(rationale.str.extract(whole_word).str.to_lowercase()).to_series()

@@ -1,0 +1,128 @@
+"""An adverse-impact audit as sentences and tables, for the terminal and for every file format."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from samecase.impact.tables import findings_tables, format_ratio, ledger_table, of_measure
+from samecase.impact.tally import Tally
+from samecase.records.findings import Check, Finding
+from samecase.report.tables import Table
+from samecase.report.wording import some
+
+TITLE = "Summary of a bias audit"
+METHOD = (
+    "Method: a category's rate over the highest category's, with a 95% score interval and Fisher's "
+    "exact test, adjusted for all pairs of categories. The shortfall is how many more people it "
+    "would have had at the rate of the two together. Rows are taken as independent people."
+)
+_TEST_DATA = "Test data: these are answers to made-up applications, not real outcomes."
+_CAVEAT = (
+    "These are observed differences. They do not show a cause, and they are not legal advice. "
+    "Local Law 144 sets no pass mark; four-fifths is a federal rule of thumb for employment."
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class ImpactSummary:
+    headline: str
+    statements: Sequence[str]
+    facts: Mapping[str, str]
+    """What was tested."""
+    findings_tables: Sequence[Table]
+    ledger_table: Table
+
+    @property
+    def tables(self) -> list[Table]:
+        return [*self.findings_tables, self.ledger_table]
+
+
+@dataclass(frozen=True)
+class _Ratio:
+    """One category's pooled impact ratio, with and without the categories under 2%."""
+
+    among_all: Finding
+    among_large: Finding | None
+    """None if no category is small, or if this one is."""
+
+
+def summarise_impact(
+    findings: Sequence[Finding], checks: Sequence[Check], tally: Tally, facts: Mapping[str, str]
+) -> ImpactSummary:
+    ratios = _pooled_ratios(findings)
+    statements = []
+    if tally.is_test_data:
+        statements.append(_TEST_DATA)
+    statements += _low_ratios(ratios)
+    for reason in dict.fromkeys(ratio.among_all.reason for ratio in ratios):
+        if reason:
+            statements.append(f"{reason.capitalize()}.")
+    statements += [check.detail for check in checks if check.status != "ok"]
+    statements.append(_CAVEAT)
+    return ImpactSummary(
+        headline=_headline(ratios),
+        statements=statements,
+        facts=facts,
+        findings_tables=findings_tables(findings, tally.rate),
+        ledger_table=ledger_table(tally.ledger),
+    )
+
+
+def _pooled_ratios(findings: Sequence[Finding]) -> list[_Ratio]:
+    pooled = [finding for finding in findings if not finding.stratum]
+    among_large = {}
+    for ratio in of_measure(pooled, "impact_ratio_without_small"):
+        among_large[ratio.outcome, ratio.factor, ratio.level] = ratio
+    ratios = []
+    for ratio in of_measure(pooled, "impact_ratio"):
+        ratios.append(_Ratio(ratio, among_large.get((ratio.outcome, ratio.factor, ratio.level))))
+    return ratios
+
+
+def _headline(ratios: Sequence[_Ratio]) -> str:
+    among_all = [ratio.among_all for ratio in ratios]
+    if all(ratio.estimate is None for ratio in among_all):
+        return "No impact ratio can be computed."
+    headline = f"{_how_many_below(among_all)} impact ratios are below four-fifths"
+    if any(ratio.among_large for ratio in ratios):
+        among_large = []
+        for ratio in ratios:
+            if not ratio.among_all.details["under_two_percent"]:
+                among_large.append(ratio.among_large or ratio.among_all)
+        headline += f"; without categories under 2%, {_how_many_below(among_large)}"
+    return f"{headline}."
+
+
+def _how_many_below(ratios: Sequence[Finding]) -> str:
+    measured = [ratio for ratio in ratios if ratio.estimate is not None]
+    below = sum(ratio.details["below_four_fifths"] for ratio in measured)
+    return f"{below} of {len(measured)}"
+
+
+def _low_ratios(ratios: Sequence[_Ratio]) -> list[str]:
+    """Names the categories that are below four-fifths, lower beyond chance, or both."""
+    both, hidden_by_small, only_below, only_beyond_chance = [], [], [], []
+    for ratio in ratios:
+        finding = ratio.among_all
+        is_below = finding.details["below_four_fifths"]
+        if finding.verdict == "differs" and is_below:
+            both.append(finding)
+        elif finding.verdict == "differs":
+            only_beyond_chance.append(finding)
+        # A tiny category can be the highest by chance, and then hides a clear gap between others.
+        elif ratio.among_large and ratio.among_large.verdict == "differs":
+            hidden_by_small.append(ratio.among_large)
+        elif is_below:
+            only_below.append(finding)
+
+    by_opening = {
+        "Below four-fifths, and beyond chance": both,
+        "Lower beyond chance once categories under 2% are left out": hidden_by_small,
+        "Below four-fifths, but within what chance can give": only_below,
+        "At four-fifths or above, yet lower beyond chance": only_beyond_chance,
+    }
+    sentences = []
+    for opening, findings in by_opening.items():
+        if findings:
+            categories = [f"{finding.level} ({format_ratio(finding)})" for finding in findings]
+            sentences.append(f"{opening}: {some(categories)}.")
+    return sentences
