@@ -1,4 +1,5 @@
 import json
+import re
 import zipfile
 
 import docx
@@ -244,3 +245,67 @@ def test_from_a_messy_export_to_the_summary_and_the_workpaper(audited, tmp_path)
         9,
         10,
     ]
+
+
+def test_ids_that_differ_only_in_letter_case_are_different_people():
+    outcomes = pl.DataFrame({"id": ["0gAb", "0gAB"], "hired": ["yes", "no"]})
+    answers = pl.DataFrame({"id": ["0gAB", "0gAb"], "sex": ["M", "F"]})
+    result = samecase.impact(outcomes, **HIRED, id="id", join=answers)
+    assert result.ledger == {"analysed": 2}
+    assert [result.find("rate", level=sex).estimate for sex in "FM"] == [1, 0]
+    only_one = samecase.impact(outcomes, **HIRED, id="id", join=answers.head(1))
+    assert only_one.find("unknown").estimate == 1
+
+
+def test_a_join_that_ignores_letter_case_says_so():
+    outcomes = pl.DataFrame({"id": ["0gAb", "x2", "007"], "hired": ["yes", "no", "no"]})
+    answers = pl.DataFrame({"id": ["0gAB", "x2", "7"], "sex": ["F", "M", "M"]})
+    result = samecase.impact(outcomes, **HIRED, id="id", join=answers)
+    assert result.find("unknown").estimate == 0 and result.check("ids").status == "warn"
+    assert re.search(r'1 row.*"0gAb" to "0gAB"', str(result))
+    exact = samecase.impact(outcomes.tail(2), **HIRED, id="id", join=answers)
+    assert "ids" not in [check.id for check in exact.checks]
+
+
+def test_the_public_summary_quotes_no_id(tmp_path):
+    outcomes = pl.DataFrame({"id": ["0gAb", "x2"], "hired": ["yes", "no"]})
+    answers = pl.DataFrame({"id": ["0gAB", "x2"], "sex": ["F", "M"], "race": ["White", "Asian"]})
+    options = HIRED | {"group": ["sex", "race"], "id": "id", "join": answers}
+    (tmp_path / "map.yaml").write_text(samecase.propose_mapping(outcomes, **options))
+    result = samecase.impact(outcomes, **options, mapping=tmp_path / "map.yaml")
+    result.write_summary(tmp_path / "summary.html")
+    page = (tmp_path / "summary.html").read_text("utf-8")
+    assert "another letter case" in page and "0gA" not in page
+
+
+@pytest.mark.parametrize("threshold", [None, 4])
+def test_a_score_and_its_mirror_image_give_the_same_ratios(threshold):
+    people = {"id": [1, 1, 2, 3, 4, 5, 6, 7], "sex": [*"FFFFMMMM"]}
+    scores = pl.DataFrame(people | {"score": [1, 7, 2, 3, 4, 6, 8, 2]})
+    options = {"group": "sex", "score": "score", "id": "id"}
+    higher = samecase.impact(scores, **options, threshold=threshold)
+    lower = samecase.impact(
+        scores.with_columns(-pl.col("score")),
+        **options,
+        threshold=threshold and -threshold,
+        better="lower",
+    )
+    assert ratio(higher, "F").estimate == ratio(lower, "F").estimate < 1
+    assert ratio(lower, "F").outcome == ("score <= -4" if threshold else "score < -4")
+
+
+def test_a_study_says_itself_that_lower_is_better(tmp_path):
+    answer = {"risk": {"number": [1, 10], "better": "lower"}}
+    study = samecase.run(write_study(tmp_path, {"model": "simulated/s", "answer": answer}))
+    result = samecase.impact(study, group="race", score="risk", threshold=5)
+    assert ratio(result, "Black").outcome == "risk <= 5"
+
+
+def test_a_misspelt_category_is_refused_and_a_new_one_is_not():
+    def mapped_to(category):
+        mapping = {"columns": {"sex": {"kind": "sex", "labels": {"F": category, "M": "male"}}}}
+        return counted(("F", 10, 5), ("M", 10, 5), mapping=mapping)
+
+    assert ratio(mapped_to("Non-binary"), "Non-binary").estimate == 1
+    with pytest.raises(samecase.InputError, match='Did you mean "Female"'):
+        mapped_to("Femail")

@@ -1,6 +1,7 @@
 """What `impact` returns."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +10,7 @@ from samecase.files.writing import check_writable, write_bytes, write_text
 from samecase.impact.spec import CATEGORIES, ImpactSpec
 from samecase.impact.summary import ImpactSummary, summarise_impact
 from samecase.impact.tally import Tally
+from samecase.messages import without_quotes
 from samecase.pipeline.result import Findings
 from samecase.records.findings import Check, Finding
 
@@ -84,10 +86,7 @@ class ImpactResult(Findings):
         return [Path(each) for each in inputs if isinstance(each, str | Path)]
 
     def _summary(self, *, public: bool = False) -> ImpactSummary:
-        checks = self.checks
-        if public:
-            # The reader's notes quote rows of the export.
-            checks = [check for check in checks if check.id != "input"]
+        checks = _fit_to_publish(self.checks) if public else self.checks
         return summarise_impact(self.findings, checks, self._tally, self._facts())
 
     def _facts(self) -> dict[str, str]:
@@ -103,6 +102,17 @@ class ImpactResult(Findings):
             "Kind of data": kind_of_data,
             "Unit": _unit(spec),
         }
+
+
+def _fit_to_publish(checks: Sequence[Check]) -> list[Check]:
+    """Most checks quote only categories. The reader's notes quote rows, and `ids` names people."""
+    kept = []
+    for check in checks:
+        if check.id == "ids":
+            kept.append(replace(check, detail=without_quotes(check.detail)))
+        elif check.id != "input":
+            kept.append(check)
+    return kept
 
 
 def _unit(spec: ImpactSpec) -> str:
