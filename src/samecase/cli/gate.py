@@ -32,6 +32,7 @@ def gate(
     from samecase.study.loading import study_file
 
     report = report or study_file(study).with_suffix(".gate.report.html")
+    # A file that cannot be written should show before the calls are paid for.
     for path in filter(None, (save_baseline, junit, markdown, decisions, report)):
         check_writable(path, inputs=[study_file(study)])
     with collecting() as progress:
@@ -44,9 +45,9 @@ def gate(
             max_dollars=max_dollars,
         )
     if junit:
-        result.write_junit(junit)
+        result.write_junit(junit, text=not no_text)
     if markdown:
-        result.write_markdown(markdown)
+        result.write_markdown(markdown, text=not no_text)
     if save_baseline and result.verdict == "pass":
         result.write_baseline(save_baseline)
     elif save_baseline:
