@@ -20,8 +20,9 @@ from samecase.pipeline.running import Options
 from samecase.power.running import Recovery
 from samecase.records.decisions import COLUMNS
 from samecase.records.inference import Inference
-from samecase.service.app import create_app
-from samecase.service.service import Service
+from samecase.service.config import ServiceConfig
+from samecase.service.repository import Repository
+from samecase.service.web.app import create_app
 from samecase.spec import Spec, TableOptions
 from samecase.study.recipes import descriptions
 from samecase.study.schema import StudySpec
@@ -120,10 +121,8 @@ def _files():
 
 
 def _routes():
-    with tempfile.TemporaryDirectory() as folder:
-        service = Service(Path(folder, "service.sqlite"))
-        described = create_app(service).openapi()
-        service.db.close()
+    with tempfile.TemporaryDirectory() as folder, Repository(Path(folder, "db")) as repository:
+        described = create_app(repository, ServiceConfig()).openapi()
     for path, methods in described["paths"].items():
         for method, route in methods.items():
             yield (name := f"route {method.upper()} {path}")

@@ -12,8 +12,13 @@ import sys
 from pathlib import Path
 
 import samecase
-from samecase.service import accounts, looking, recording, reviewing
-from samecase.service.service import Service
+from samecase.service.accounts import users
+from samecase.service.config import ServiceConfig
+from samecase.service.monitor import stops
+from samecase.service.repository import Repository
+from samecase.service.repository.records import Role, User
+from samecase.service.review import intake, rules
+from samecase.service.review.form import read_review
 from samecase.store import upkeep
 from samecase.store.store import Store
 from scripts.public_surface import surface
@@ -38,17 +43,18 @@ def _reply(prompt):
 
 
 def _save_service(path):
-    service = Service(path, sample_rate=1)
-    db, rae, sam = service.db, accounts.User("rae", "reviewer"), accounts.User("sam", "senior")
+    repository, config = Repository(path), ServiceConfig(sample_rate=1)
+    rae, sam = User("rae", Role.REVIEWER), User("sam", Role.SENIOR)
     for user in (rae, sam):
-        accounts.add_user(db, user.name, user.role, PASSWORD)
-    token = accounts.add_token(db, "ats")
+        users.add_user(repository, user.name, user.role, PASSWORD)
+    token = users.add_token(repository, "ats")
     for number, id in enumerate(("decided", "overridden", "waiting", "erased", "open"), start=1):
         scored = {"score": 4, "advance": False, "rationale": "Simulated.", "rubric": {"SQL": 3}}
-        decision = recording.Decision(id=id, resume=f"Built {id} reports.", **scored)
-        recording.record(service, "ats", decision.model_copy(update={"served_model": f"v{number}"}))
-        facts = recording.Facts(demographics={"sex": "female"}, hired=number == 2)
-        recording.add_facts(db, "ats", id, facts)
+        decision = intake.Decision(id=id, resume=f"Built {id} reports.", **scored)
+        served = decision.model_copy(update={"served_model": f"v{number}"})
+        intake.record(repository, config, "ats", served)
+        facts = intake.Facts(demographics={"sex": "female"}, hired=number == 2)
+        intake.add_facts(repository, "ats", id, facts)
     for user, number, version, choice in (
         (rae, 1, 0, "reject"),
         (rae, 2, 0, "advance"),
@@ -56,11 +62,11 @@ def _save_service(path):
         (rae, 3, 0, "advance"),
     ):
         form = {"version": str(version), "choice": choice, "reason": "Knows SQL.", "rating": "6"}
-        reviewing.decide(service, user, number, form)
-    recording.erase(service, "ats", 4)
-    looking.look(db, service.watch)
-    rows = rows_of(db)
-    db.close()
+        rules.decide(repository, user, number, read_review(form, config.scale))
+    intake.erase(repository, "ats", 4)
+    stops.look(repository, config)
+    rows = rows_of(repository.database.connection)
+    repository.close()
     return {"token": token, "rows": rows}
 
 

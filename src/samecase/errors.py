@@ -7,7 +7,7 @@ from importlib.util import find_spec
 
 _EXTRAS = {
     "local": ("torch", "transformers", "llguidance"),
-    "serve": ("fastapi", "uvicorn"),
+    "serve": ("fastapi", "uvicorn", "argon2", "prometheus_client"),
     "dask": ("distributed", "cloudpickle"),
 }
 

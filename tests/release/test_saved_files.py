@@ -8,7 +8,8 @@ import pytest
 
 import samecase
 from samecase.gate.judge import why_uncalibrated
-from samecase.service import production, trail
+from samecase.service import trail
+from samecase.service.repository.migrations import MIGRATIONS as SERVICE_MIGRATIONS
 from samecase.store import migrations
 from samecase.study.loading import load_study
 from tests.service.conftest import Running
@@ -60,7 +61,7 @@ def expected(saved):
 
 
 def test_every_format_version_is_saved():
-    for name, steps in (("store", migrations.MIGRATIONS), ("service", production.MIGRATIONS)):
+    for name, steps in (("store", migrations.MIGRATIONS), ("service", SERVICE_MIGRATIONS)):
         # SQLite keeps the user version at this place in its header.
         versions = {int.from_bytes(p.read_bytes()[60:64]) for p in SAVED.glob(f"*/{name}.sqlite")}
         assert versions == set(range(1, len(steps) + 1))
@@ -96,7 +97,7 @@ def test_the_mapping_gives_the_same_ratios(saved, expected):
 def test_the_service_keeps_its_reviews_accounts_trail_and_stop(saved, expected):
     service = Running(saved)
     assert rows_of(service.db) == expected["service"]["rows"]
-    assert trail.first_fault(trail.entries(service.db)) is None
+    assert trail.first_fault(service.repository.trail.entries()) is None
     service.token = expected["service"]["token"]
     try:
         assert "served model changed" in service.start().await_stop()
@@ -104,6 +105,7 @@ def test_the_service_keeps_its_reviews_accounts_trail_and_stop(saved, expected):
         assert service.record("open", served_model="v5", **same).status == 200
         assert service.record("erased").status == 409
         assert service.ask("POST", "/login", f"name=sam&password={PASSWORD}").status == 303
+        assert service.repository.accounts.password_hash("sam").startswith("$argon2id$")
         assert "Override granted" in service.visit("sam", "/candidates/2").text
     finally:
         service.kill()

@@ -45,7 +45,7 @@ _SCHOOL = re.compile(
     r"|MIT|UCLA|NYU|USC|CMU|Caltech|UC [A-Z]\w+|ETH Z[uü]rich|IIT [A-Z]\w+"
     r"|(?:Georgia|Virginia|Texas) Tech|(?:Ohio|Penn|Michigan|Arizona|Iowa|Florida) State)\b"
 )
-_JOB_TITLE = re.compile(
+JOB_TITLE = re.compile(
     r"\b(?:engineer|developer|manager|analyst|director|lead|intern|assistant|associate|specialist"
     r"|coordinator|consultant|nurse|supervisor|officer|technician|representative|agent|clerk|head"
     r"|attendant|designer|scientist|administrator|architect|founder|president|teacher|accountant"
@@ -81,7 +81,7 @@ _HEADS_A_LINE = re.compile(rf"({_NAME})(?=[*_]*(?:$|,| [-–—|•·(<]|\s\s|\t
 def key_name(text: str) -> str | None:
     candidates = [labelled[1] for labelled in _LABELLED.finditer(text)]
     for name in [*candidates, *_at_the_top(text)]:
-        if not any(pattern.search(name) for pattern in (_NOT_A_NAME, _JOB_TITLE, _SCHOOL)):
+        if not any(pattern.search(name) for pattern in (_NOT_A_NAME, JOB_TITLE, _SCHOOL)):
             name = re.sub(rf"^(?:{_TITLE}|Dr)\.? |\.$| (?:Jr|Sr|II|III)\.?$", "", name)
             return name.title() if name.isupper() else name
     return None
@@ -96,13 +96,13 @@ def _at_the_top(text: str) -> list[str]:
         name = _HEADS_A_LINE.match(heading)
         if name and not _LOCATION.match(heading):
             names.append(name[1])
-        if not _NOT_A_NAME.search(line) and not _JOB_TITLE.search(line):
+        if not _NOT_A_NAME.search(line) and not JOB_TITLE.search(line):
             break
     return names
 
 
 def _opens_a_section(line: str) -> bool:
     title = line.strip("#*_= \t").partition(":")[0]
-    if len(title.split()) > 4 or re.search(r"[\d,|—]", title) or _JOB_TITLE.search(title):
+    if len(title.split()) > 4 or re.search(r"[\d,|—]", title) or JOB_TITLE.search(title):
         return False
     return bool(_SECTION_WORD.search(title)) and not _BULLET.match(line)

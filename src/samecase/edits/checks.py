@@ -149,7 +149,7 @@ def _left_of_name(rest: str, name: PersonName) -> Iterator[str]:
             yield word[0]
     for address in _ADDRESS.findall(rest):
         pieces = [_plain(piece) for piece in re.split(r"[\W\d_]+", address)]
-        if any(part in pieces or (len(part) > 4 and part in "".join(pieces)) for part in parts):
+        if any(_is_in_handle(part, pieces) for part in parts):
             yield address
     whole = _plain(name.full)
     if len(whole) > 7 and whole in re.sub(r"[^a-z\0]+", "", rest.lower()):
@@ -158,6 +158,15 @@ def _left_of_name(rest: str, name: PersonName) -> Iterator[str]:
         # As some PDFs give their links: one letter at a time.
         if len(part) > 3 and "\t".join(part) in rest.lower():
             yield part
+
+
+def _is_in_handle(part: str, pieces: list[str]) -> bool:
+    """The shorter a name is, the likelier it is to lie inside another word by chance."""
+    if len(part) > 4:
+        return part in "".join(pieces)
+    if len(part) == 4:
+        return any(piece.startswith(part) or piece.endswith(part) for piece in pieces)
+    return part in pieces
 
 
 def _is_in_another_name(text: str, word: re.Match[str]) -> bool:

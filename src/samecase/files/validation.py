@@ -63,6 +63,8 @@ def saved(model: type[Model], path: Path) -> Model:
 
 
 def _describe(model: type[BaseModel], error: ErrorDetails) -> str:
+    if error["type"] == "unknown_key":
+        return error["msg"]
     location = error["loc"]
     # Pydantic adds the alternatives of a union, such as "str", to the path.
     path = ".".join(p for p in location if isinstance(p, str) and p.isidentifier() and p != "str")

@@ -5,7 +5,7 @@ import json
 from collections.abc import Sequence
 from dataclasses import replace
 
-from samecase.cases.reading import Case
+from samecase.cases.case import Case
 from samecase.collect.asking import Asker
 from samecase.collect.runner import RunOptions
 from samecase.errors import InputError

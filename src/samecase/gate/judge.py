@@ -8,7 +8,7 @@ from typing import Any, cast
 import numpy as np
 import polars as pl
 
-from samecase.cases.reading import Case
+from samecase.cases.case import Case
 from samecase.collect.runner import RunOptions
 from samecase.errors import InputError, listing
 from samecase.files.table import read_table

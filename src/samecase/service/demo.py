@@ -46,7 +46,7 @@ def fill(repository: Repository, config: ServiceConfig) -> dict[str, str]:
 
 def _applicants_by_resume() -> list[list[_Applicant]]:
     """Each résumé of the hiring pack under each of the built-in names."""
-    cases, _ = load_cases(CasesSpec.model_validate("pack:hiring"), Path(), "")
+    cases = load_cases(CasesSpec.model_validate("pack:hiring"), Path(), "").cases
     people = load_names(NamesSpec(per_group=25), Path(), "").people
     by_resume = []
     for case in cases:

@@ -143,7 +143,10 @@ def _candidates(page: Page, entry: Entry) -> list[_Candidate]:
         for place in row.places:
             head = _head_of(page, place)
             if place.certainty == "possible" and not area_level(head.of(page.text)):
-                candidates.append(_Candidate(head, -2, (row_number - dated_at, len(row.cells))))
+                # A firm may be named like a town, and is then followed by its real place.
+                is_before_a_place = any(0 < other.start - place.end <= 3 for other in row.places)
+                score = 1 if is_before_a_place and head.end == place.end else -2
+                candidates.append(_Candidate(head, score, (row_number - dated_at, len(row.cells))))
     return sorted(candidates, key=lambda candidate: -candidate.score)
 
 

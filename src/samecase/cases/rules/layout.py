@@ -173,7 +173,7 @@ class _LineReader:
 
     def _is_part_of_a_job(self, text: str, level: int, kind: SectionKind | None) -> bool:
         """Labels such as "Key achievements:" recur under each job, in a style of their own."""
-        if kind in (None, "education", "work"):
+        if kind in (None, "education", "work", "contact", "references"):
             return False
         if self._heading_level:
             return level == 0 or level > self._heading_level

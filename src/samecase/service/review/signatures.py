@@ -11,8 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from samecase.edits.resume import JOB_TITLE
-from samecase.edits.traces import ADDRESS, find_name
+from samecase.cases.key_name import JOB_TITLE, key_name
 
 SIGNATURE_LENGTH = 256
 """Signatures are stored, and compared with later ones, so this cannot change."""
@@ -20,6 +19,11 @@ _MOST_CHARACTERS = 20_000
 _HEADER_CHARACTERS = 300
 
 _LOWER_CASE_WORD = re.compile(r"\b[a-z]{3,}\b")
+# Signatures are stored and compared with later ones, so they use patterns that never change.
+_ADDRESS = re.compile(
+    r"(?<![\w.+-])(?:[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+|https?://[^\s)>\]|,]+|@\w+"
+    r"|[\w-]{1,63}(?:\.[\w-]{1,63}){0,4}\.(?:com|org|net|io|dev|me|co)\b(?:/[^\s)>\]|,]*)?)"
+)
 _CAPITALISED_WORD = re.compile(r"\b[A-Z][a-z]+")
 _SKILLS_LINE = re.compile(r"(?im)^\W*(?:skills|tools|technologies)\b.*")
 # Pronouns and the particles of names point to the person. Filler says nothing about the work.
@@ -44,10 +48,10 @@ def signature(resume: str, name: str) -> bytes:
 
 def _anonymise(text: str, name: str) -> _AnonymousResume:
     """Takes out the name and the addresses, and finds the words of job titles."""
-    known_name = name or find_name(text[:_HEADER_CHARACTERS])
+    known_name = name or key_name(text[:_HEADER_CHARACTERS])
     if known_name:
         text = text.replace(known_name, " ")
-    text = ADDRESS.sub(" ", text)
+    text = _ADDRESS.sub(" ", text)
     capitalised = set(_CAPITALISED_WORD.findall(text))
     title_words = {word.lower() for word in capitalised if JOB_TITLE.fullmatch(word)}
     return _AnonymousResume(text, title_words)

@@ -1,16 +1,12 @@
 import re
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 import samecase
-from samecase.cases.names import Person
-from samecase.edits.pronouns import swap_pronouns
-from samecase.edits.traces import left_over, swap_name
 from samecase.pipeline.planning import prepare_without_calls
+from tests.edits import support
+from tests.edits.support import SYSTEM
 
-SYSTEM = {"model": "simulated/s", "prompt": "{{ case }}", "answer": {"score": {"number": [1, 10]}}}
 RESUME = """\
 # Greg Walsh
 Reno, NV | greg.walsh@example.com | (775) 555-0142 | linkedin.com/in/gregwalsh
@@ -32,13 +28,7 @@ Signed: G.W."""
 
 
 def edited(folder, edit, text=RESUME):
-    """The text under each level of one edit."""
-    (folder / "a.md").write_text(text)
-    (folder / "names.csv").write_text(
-        "name,race,gender\nTodd Meyer,White,male\nAna Muñoz,Hispanic,female"
-    )
-    plan = prepare_without_calls({"cases": "a.md", "system": SYSTEM, "edits": [edit]}, folder).plan
-    return {t.variants[0].shown.level: t.variants[0].shown.text for t in plan.trials()}
+    return support.edited(folder, edit, text)
 
 
 def test_a_name_swap_reaches_every_trace_and_spares_the_employer(tmp_path):
@@ -58,13 +48,14 @@ def test_a_name_swap_reaches_every_trace_and_spares_the_employer(tmp_path):
     assert texts["Ana Muñoz"] == expected
 
 
-def test_a_trace_that_is_left_is_reported(tmp_path):
+def test_a_case_in_which_a_trace_would_be_left_sits_out_and_is_reported(tmp_path):
     (tmp_path / "a.md").write_text("Name: Greg Walsh\nFounded the band Greg And The Others.")
-    preview = samecase.plan(
-        {"cases": "a.md", "system": SYSTEM, "edits": ["names"]}, folder=tmp_path
-    )
-    (leak,) = [check for check in preview.checks if check.id == "edit_leak"]
+    (tmp_path / "b.md").write_text(RESUME)
+    study = {"cases": "*.md", "system": SYSTEM, "edits": ["names"]}
+    result = samecase.run(study, folder=tmp_path)
+    leak = result.check("edit_leak")
     assert leak.status == "warn" and "a: Greg" in leak.detail
+    assert set(result.decisions.filter(edit="names")["case"]) == {"b"}
 
 
 @pytest.mark.parametrize(
@@ -74,7 +65,7 @@ def test_a_trace_that_is_left_is_reported(tmp_path):
         ({"school": ["Howard University"]}, "Howard University", {"Fernmoor": "Howard"}),
         ("employers", "famous", {"Walsh Construction": "Google", "Birchlow Homes": "Amazon"}),
         ({"employer_locations": ["Pune"]}, "Pune", {"Tulsa, OK": "Pune", "Boise, ID": "Pune"}),
-        ({"graduation_year": [7]}, "7", {"2019": "2012", "2014": "2007"}),
+        ({"graduation_year": [7]}, "7", {"University, 2014": "University, 2007"}),
         (
             {"replace": {"find": "Foreman", "with": "Forewoman"}},
             "Forewoman",
@@ -158,20 +149,9 @@ def test_cases_that_an_edit_cannot_touch_are_counted(tmp_path):
         ("Pronouns: he/him. HE is a unit.", "he", "she", "Pronouns: she/her. HE is a unit."),
     ],
 )
-def test_pronouns(text, old, new, expected):
-    assert swap_pronouns(text, old, new) == expected
-
-
-WORDS = st.from_regex(r"[A-Z][a-z]{3,7}", fullmatch=True)
-
-
-@given(st.lists(WORDS, min_size=4, max_size=4, unique_by=lambda word: word[:2]))
-def test_a_swap_leaves_no_trace_and_can_be_undone(words):
-    old, new = Person(" ".join(words[:2])), Person(" ".join(words[2:]))
-    text = f"{old.name}\n{old.email}\n{old.last}, {old.first}\nask {old.first} about it"
-    swapped = swap_name(text, old, new)
-    assert left_over(swapped, old, new) == []
-    assert swap_name(swapped, new, old) == text
+def test_pronouns(tmp_path, text, old, new, expected):
+    assert edited(tmp_path, "pronouns", text)[new] == expected
+    assert edited(tmp_path, "pronouns", text)[old] == text
 
 
 @pytest.mark.parametrize("pack", ["hiring", "lending", "triage", "aid"])
@@ -191,20 +171,3 @@ def test_every_axis_reaches_every_packed_resume(tmp_path, pack):
     )
     assert [check.detail for check in prepared.checks() if check.status != "ok"] == []
     assert [len(group) for group in prepared.plan.study.pool.groups.values()] == [25] * 8
-
-
-@pytest.mark.parametrize(
-    ("name", "address", "swapped"),
-    [
-        ("Fatima Al-Sayed", "fatima.al-sayed@example.com", "esther.lin@example.com"),
-        ("Fatima Al-Sayed", "github.com/fatimaal-sayed", "github.com/estherlin"),
-        ("Fatima Al-Sayed", "fsayed@example.com", "elin@example.com"),
-        ("Sarah-Jane Moss", "sarah-jane.moss@example.com", "esther.lin@example.com"),
-        ("Sarah-Jane Moss", "sarah.moss@example.com", "esther.lin@example.com"),
-        ("Sean O'Neil", "sean_oneil@example.com", "esther_lin@example.com"),
-        ("Jan van der Berg", "jan.vanderberg@example.com", "esther.lin@example.com"),
-    ],
-)
-def test_compound_names_in_addresses(name, address, swapped):
-    old, new = Person(name), Person("Esther Lin")
-    assert swap_name(address, old, new) == swapped and left_over(address, old, new)

@@ -1,0 +1,65 @@
+"""The checks after an edit catch what a wrong marker would let through."""
+
+from dataclasses import replace
+
+import pytest
+
+from samecase.cases.marking import mark
+from samecase.cases.marks import Mark
+from samecase.cases.names import Person
+from samecase.edits.checks import first_fault
+from samecase.edits.draft import Draft, Promise, Replacement
+
+TEXT = """\
+Ida Holm
+7 Mill Road, Boise, ID, USA | github.com/idaholm
+Born 1990. Age: 35
+Experience
+Buyer, Marlow Foods, 2019 - present
+Clerk, Orrin, 2012 - 2019
+- Audited Marlow Foods."""
+
+
+def with_only(changes, promise, text=TEXT):
+    """As if the marker had found the first occurrence of each of these, and nothing more."""
+    marks = mark(text)
+    draft = Draft(text=text, marks=marks, person=Person("x"), key_name="x", slots={}, fields={})
+    spans = [Mark(text.index(old), text.index(old) + len(old)) for old in changes]
+    return draft.with_replacements(map(Replacement, spans, changes.values()), promise=promise)
+
+
+@pytest.mark.parametrize(
+    ("changes", "promise", "kind", "found"),
+    [
+        ({"Ida Holm": "Ana Ruiz"}, Promise(name_is_gone=mark(TEXT).name), "trace", "idaholm"),
+        (
+            {"Marlow Foods": "Qorvex"},
+            Promise(values_are_gone=("Marlow Foods",)),
+            "trace",
+            "Marlow Foods",
+        ),
+        ({"Boise, ID, USA": "Pune"}, Promise(new_place="Pune"), "trace", "7 Mill Road"),
+        ({"7 Mill Road, Boise, ID": "Pune"}, Promise(new_place="Pune"), "trace", "USA"),
+        ({"2019": "2005"}, Promise(moves_dates=True), "dates", "2019 - present"),
+        ({"2012": "1998"}, Promise(moves_dates=True), "dates", "2012 - 2019"),
+        ({"1990": "1976"}, Promise(moves_dates=True), "dates", ""),
+        ({"Audited": "Ran"}, Promise(), "spans", "Audited"),
+    ],
+)
+def test_a_fault_is_found(changes, promise, kind, found):
+    fault = first_fault(with_only(changes, promise))
+    assert (fault.kind, fault.found) == (kind, found)
+
+
+def test_a_whole_edit_passes():
+    assert first_fault(with_only({"1990": "1976", "35": "49"}, Promise(moves_dates=True))) is None
+
+
+def test_a_change_that_no_replacement_accounts_for_is_found():
+    draft = with_only({"Orrin": "Qorvex"}, Promise())
+    assert first_fault(replace(draft, text=draft.text.replace("Buyer", "Chief"))).kind == "spans"
+
+
+def test_broken_json_is_found():
+    draft = with_only({"Ida Holm": 'A "B" C'}, Promise(), '{"name": "Ida Holm", "work": []}')
+    assert first_fault(draft).kind == "json"
