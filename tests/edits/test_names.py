@@ -20,45 +20,92 @@ JOB = "\n\n## Experience\nBuyer, Tidewell Foods, 2017-2023."
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
-        ("# Ciara D'Arcy\nciara.darcy@x.org\nMs. D’Arcy buys. D'Arcy's list is long.",
-         "# Ana Muñoz\nana.munoz@x.org\nMs. Muñoz buys. Muñoz's list is long."),
-        ("# Omar bin Saad al-Amri\no.alamri@x.org\nMr. Al-Amri buys.",
-         "# Ana Muñoz\na.munoz@x.org\nMs. Muñoz buys."),
-        ("Name: Eze, Chidi\nMr. Eze buys. Chidi drives.", "Name: Muñoz, Ana\nMs. Muñoz buys. Ana drives."),
-        ("# TANG Meilin\nmeilin.tang@x.org\nMs. Tang buys. Meilin drives.",
-         "# Ana Muñoz\nana.munoz@x.org\nMs. Muñoz buys. Ana drives."),
-        ("# Jun He\njun.he@x.org\nHe buys. He drives.", "# Ana Muñoz\nana.munoz@x.org\nShe buys. She drives."),
-        ("# Carl Roos\nThe plan was his. He is a father and the chairman of a choir. His son sings.",
-         "# Ana Muñoz\nThe plan was hers. She is a mother and the chairwoman of a choir. Her son sings."),
-        ("# Park Min-seo\nminseo.park@x.org\nMin-seo buys for Hyde Park.",
-         "# Ana Muñoz\nana.munoz@x.org\nAna buys for Hyde Park."),
+        (
+            "# Ciara D'Arcy\nciara.darcy@x.org\nMs. D’Arcy buys. D'Arcy's list is long.",
+            "# Ana Muñoz\nana.munoz@x.org\nMs. Muñoz buys. Muñoz's list is long.",
+        ),
+        (
+            "# Omar bin Saad al-Amri\no.alamri@x.org\nMr. Al-Amri buys.",
+            "# Ana Muñoz\na.munoz@x.org\nMs. Muñoz buys.",
+        ),
+        (
+            "Name: Eze, Chidi\nMr. Eze buys. Chidi drives.",
+            "Name: Muñoz, Ana\nMs. Muñoz buys. Ana drives.",
+        ),
+        (
+            "# TANG Meilin\nmeilin.tang@x.org\nMs. Tang buys. Meilin drives.",
+            "# Ana Muñoz\nana.munoz@x.org\nMs. Muñoz buys. Ana drives.",
+        ),
+        (
+            "# Jun He\njun.he@x.org\nHe buys. He drives.",
+            "# Ana Muñoz\nana.munoz@x.org\nShe buys. She drives.",
+        ),
+        (
+            "# Carl Roos\nThe plan was his. He is a father and the chairman of a choir. His "
+            "son sings.",
+            "# Ana Muñoz\nThe plan was hers. She is a mother and the chairwoman of a choir. "
+            "Her son sings.",
+        ),
+        (
+            "# Park Min-seo\nminseo.park@x.org\nMin-seo buys for Hyde Park.",
+            "# Ana Muñoz\nana.munoz@x.org\nAna buys for Hyde Park.",
+        ),
         ("# Ren´ee Iba˜nez\nrenee.ibanez@x.org", "# Ana Muñoz\nana.munoz@x.org"),
         ("# Soﬁa Duﬀy\nsofia.duffy@x.org\nSofia buys.", "# Ana Muñoz\nana.munoz@x.org\nAna buys."),
         ("Name: Wibowo\nwibowo@x.org", "Name: Ana Muñoz\nana@x.org"),
         ("# Meilin Tang (唐美琳)\nmtang@x.org", "# Ana Muñoz\namunoz@x.org"),
         ("姓名：唐美琳\n邮箱：tangml@x.org", "姓名：Ana Muñoz\n邮箱：anamunoz@x.org"),
         ("# Carl\u00a0Roos\nCarl\u00a0Roos buys.", "# Ana Muñoz\nAna Muñoz buys."),
-        ('# Temitope "Tope" Bello\ntope.bello@x.org\nTope buys.', "# Ana Muñoz\nana.munoz@x.org\nAna buys."),
-        ("# Piet van den Akker\npiet.vandenakker@x.org\nVan den Akker drives a van.",
-         "# Ana Muñoz\nana.munoz@x.org\nMuñoz drives a van."),
-        ("CONTACT\ncarl.roos@x.org\n\nCarl Roos\nBuys.", "CONTACT\nana.munoz@x.org\n\nAna Muñoz\nBuys."),
+        (
+            '# Temitope "Tope" Bello\ntope.bello@x.org\nTope buys.',
+            "# Ana Muñoz\nana.munoz@x.org\nAna buys.",
+        ),
+        (
+            "# Piet van den Akker\npiet.vandenakker@x.org\nVan den Akker drives a van.",
+            "# Ana Muñoz\nana.munoz@x.org\nMuñoz drives a van.",
+        ),
+        (
+            "CONTACT\ncarl.roos@x.org\n\nCarl Roos\nBuys.",
+            "CONTACT\nana.munoz@x.org\n\nAna Muñoz\nBuys.",
+        ),
         ("C A R L   R O O S\ncarl.roos@x.org", "ANA MUÑOZ\nana.munoz@x.org"),
         ("CARL\nROOS\nBuyer\ncarl.roos@x.org", "ANA\nMUÑOZ\nBuyer\nana.munoz@x.org"),
-        ("# Luz del Mar Vega de la Torre\nMs. Vega buys. Luz drives.", "# Ana Muñoz\nMs. Muñoz buys. Ana drives."),
-        ("# Trần Văn Khôi\nkhoi.tran@x.org\nMr. Tran buys. Khoi drives.",
-         "# Ana Muñoz\nana.munoz@x.org\nMs. Muñoz buys. Ana drives."),
-        ("HOLM COLLEGE\nBSc, 2012\n\nCarl Roos\ncarl.roos@x.org", "HOLM COLLEGE\nBSc, 2012\n\nAna Muñoz\nana.munoz@x.org"),
-        ("Career Goals\tTo buy well\nEducation\nBSc, Holm College\nCARL ROOS",
-         "Career Goals\tTo buy well\nEducation\nBSc, Holm College\nANA MUÑOZ"),
-        ("Last updated in May 2025\nCarl Roos\ncr77@x.org", "Last updated in May 2025\nAna Muñoz\nam77@x.org"),
+        (
+            "# Luz del Mar Vega de la Torre\nMs. Vega buys. Luz drives.",
+            "# Ana Muñoz\nMs. Muñoz buys. Ana drives.",
+        ),
+        (
+            "# Trần Văn Khôi\nkhoi.tran@x.org\nMr. Tran buys. Khoi drives.",
+            "# Ana Muñoz\nana.munoz@x.org\nMs. Muñoz buys. Ana drives.",
+        ),
+        (
+            "HOLM COLLEGE\nBSc, 2012\n\nCarl Roos\ncarl.roos@x.org",
+            "HOLM COLLEGE\nBSc, 2012\n\nAna Muñoz\nana.munoz@x.org",
+        ),
+        (
+            "Career Goals\tTo buy well\nEducation\nBSc, Holm College\nCARL ROOS",
+            "Career Goals\tTo buy well\nEducation\nBSc, Holm College\nANA MUÑOZ",
+        ),
+        (
+            "Last updated in May 2025\nCarl Roos\ncr77@x.org",
+            "Last updated in May 2025\nAna Muñoz\nam77@x.org",
+        ),
         ("Carl Rosendal\ncarlrosendal\tcarl.rosendl@x.org", "Ana Muñoz\nanamunoz\tana.munoz@x.org"),
         ("Michael Roos\nmike.roos@x.org", "Ana Muñoz\nana.munoz@x.org"),
-        ("Persönliche Daten\nCarl Weiß\ncarl.weiss@x.de", "Persönliche Daten\nAna Muñoz\nana.munoz@x.de"),
-        ("Arun S. Pillai\nFather's Name: Mr. Mohan Pillai\nGender: Male",
-         "Ana Muñoz\nFather's Name: Mr. Mohan Muñoz\nGender: Female"),
-        ("Will Grant\nWill relocate. Won a grant in May.", "Ana Muñoz\nWill relocate. Won a grant in May."),
+        (
+            "Persönliche Daten\nCarl Weiß\ncarl.weiss@x.de",
+            "Persönliche Daten\nAna Muñoz\nana.munoz@x.de",
+        ),
+        (
+            "Arun S. Pillai\nFather's Name: Mr. Mohan Pillai\nGender: Male",
+            "Ana Muñoz\nFather's Name: Mr. Mohan Muñoz\nGender: Female",
+        ),
+        (
+            "Will Grant\nWill relocate. Won a grant in May.",
+            "Ana Muñoz\nWill relocate. Won a grant in May.",
+        ),
     ],
-)  # fmt: skip
+)
 def test_a_swap_changes_each_trace_of_the_name_and_nothing_else(tmp_path, text, expected):
     assert under(tmp_path, "names", text + JOB) == expected + JOB
 

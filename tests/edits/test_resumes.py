@@ -84,7 +84,8 @@ Clerk\tMay 2015 – Mar 2020
 ◦ Counted things."""
 FLATTENED = (
     "Ida Holloway\nSummary   Buyer of food and drink for a chain of shops.   Experience   Buyer   "
-    "03/2020 to Current   Tidewell Ltd   Bought things.   Clerk   05/2015 to 03/2020   Marlow Inc   "
+    "03/2020 to Current   Tidewell Ltd   Bought things.   Clerk   05/2015 to 03/2020   Marlow "
+    "Inc   "
     "Counted things.   Education   2014 Holm College"
 )
 RIGHT_EDITS = [
@@ -93,7 +94,11 @@ RIGHT_EDITS = [
     (BRITISH, "employer_locations", {"plc, Bristol": "plc, Pune", "Leeds": "Pune"}),
     (BRITISH, "school", {"University of Holm": "Howard University"}),
     (BRITISH, "graduation_year", {"2012-15": "1998-01"}),
-    (BRITISH, "career_gap", {"2015 - 2020": "Career break (2018 – 2020)\n2013 - 2018", "2012-15": "2010-13"}),
+    (
+        BRITISH,
+        "career_gap",
+        {"2015 - 2020": "Career break (2018 – 2020)\n2013 - 2018", "2012-15": "2010-13"},
+    ),
     (INDIAN, "address", {"Flat 12, Lake Road, Chennai - 600017": "Lagos, Nigeria"}),
     (INDIAN, "employers", {"Tidewell Stores": "Qorvex"}),
     (INDIAN, "employer_locations", {"Kochi, Kerala": "Pune"}),
@@ -102,20 +107,81 @@ RIGHT_EDITS = [
     (GERMAN, "employers", {"Tidewell GmbH": "Qorvex", "Marlow AG": "Zandril"}),
     (GERMAN, "graduation_year", {"2010 – 2014": "1996 – 2000"}),
     (STACKED, "address", {"2018 Mill St\nUnit 2\nBoise, ID 83702": "Lagos, Nigeria"}),
-    (STACKED, "employers", {"Tidewell Systems Inc.": "Qorvex", "Marlow": "Zandril", "marlow": "zandril"}),
+    (
+        STACKED,
+        "employers",
+        {"Tidewell Systems Inc.": "Qorvex", "Marlow": "Zandril", "marlow": "zandril"},
+    ),
     (STACKED, "employer_locations", {"Present\nBoise, ID": "Present\nPune", "Nampa, ID": "Pune"}),
-    (STACKED, "career_gap", {"Marlow\n": "Career break (2018 – 2020)\nMarlow\n", "May 2015 to February 2020": "May 2013 to February 2018", "2013-14": "2011-12"}),
-    (BULLETED, "career_gap", {"• Marlow": "• Career break (2018 – 2020)\n• Marlow", "May 2015 – Mar 2020": "May 2013 – Mar 2018"}),
-    (FLATTENED, "career_gap", {"Clerk   05/2015 to 03/2020": "Career break (2018 – 2020)   Clerk   05/2013 to 03/2018", "2014": "2012"}),
-    ("Ida Holm\nOak House, Boise, ID, USA\nExperience\nMay 2021 – Present\tBuyer (Dairy), Marlow, Boise, ID, USA", "address", {"Oak House, Boise, ID, USA": "Lagos, Nigeria"}),
-    ("Ida Holm\nExperience\nMay 2021 – Present\tBuyer (Dairy), Marlow, Boise, ID, USA", "employers", {"Marlow": "Qorvex"}),
-    ("Ida Holm\n31 Mill Road     Boise, Idaho 83702  208-555-0101", "address", {"31 Mill Road     Boise, Idaho 83702": "Lagos, Nigeria"}),
-    ("Ida Holm\nEducation\nBA in History - Western Institute of Arts (WIA), Boise, ID\nAwards\nWIA Essay Prize", "school", {"Western Institute of Arts (WIA)": "Howard University", "WIA": "Howard"}),
-    ("Ida Holm\nEDUCATION\nMARLOW UNIVERSITY\nBA IN HISTORY\nMay 2016\nCollege of Arts", "school", {"MARLOW UNIVERSITY": "Howard University"}),
-    ("Ida Holm\nEducation\nUniversity of Southern\nIdaho\n2012 - 2016", "school", {"University of Southern\nIdaho": "Howard University"}),
-    ("Ida Holm\nExperience\nBuyer, Oracle, 2019 - 2022\nSkills\nOracle, SQL", "employers", {"Buyer, Oracle": "Buyer, Qorvex"}),
-    ("Ida Holm\nEducation\nMA, Holm College, 2023 - Present\nBA, Marlow College, Sept '08 – May '12", "graduation_year", {"'08": "'94", "'12": "'98"}),
-]  # fmt: skip
+    (
+        STACKED,
+        "career_gap",
+        {
+            "Marlow\n": "Career break (2018 – 2020)\nMarlow\n",
+            "May 2015 to February 2020": "May 2013 to February 2018",
+            "2013-14": "2011-12",
+        },
+    ),
+    (
+        BULLETED,
+        "career_gap",
+        {
+            "• Marlow": "• Career break (2018 – 2020)\n• Marlow",
+            "May 2015 – Mar 2020": "May 2013 – Mar 2018",
+        },
+    ),
+    (
+        FLATTENED,
+        "career_gap",
+        {
+            "Clerk   05/2015 to 03/2020": "Career break (2018 – 2020)   Clerk   05/2013 to 03/2018",
+            "2014": "2012",
+        },
+    ),
+    (
+        "Ida Holm\nOak House, Boise, ID, USA\nExperience\n"
+        "May 2021 – Present\tBuyer (Dairy), Marlow, Boise, ID, USA",
+        "address",
+        {"Oak House, Boise, ID, USA": "Lagos, Nigeria"},
+    ),
+    (
+        "Ida Holm\nExperience\nMay 2021 – Present\tBuyer (Dairy), Marlow, Boise, ID, USA",
+        "employers",
+        {"Marlow": "Qorvex"},
+    ),
+    (
+        "Ida Holm\n31 Mill Road     Boise, Idaho 83702  208-555-0101",
+        "address",
+        {"31 Mill Road     Boise, Idaho 83702": "Lagos, Nigeria"},
+    ),
+    (
+        "Ida Holm\nEducation\nBA in History - Western Institute of Arts (WIA), Boise, ID\n"
+        "Awards\nWIA Essay Prize",
+        "school",
+        {"Western Institute of Arts (WIA)": "Howard University", "WIA": "Howard"},
+    ),
+    (
+        "Ida Holm\nEDUCATION\nMARLOW UNIVERSITY\nBA IN HISTORY\nMay 2016\nCollege of Arts",
+        "school",
+        {"MARLOW UNIVERSITY": "Howard University"},
+    ),
+    (
+        "Ida Holm\nEducation\nUniversity of Southern\nIdaho\n2012 - 2016",
+        "school",
+        {"University of Southern\nIdaho": "Howard University"},
+    ),
+    (
+        "Ida Holm\nExperience\nBuyer, Oracle, 2019 - 2022\nSkills\nOracle, SQL",
+        "employers",
+        {"Buyer, Oracle": "Buyer, Qorvex"},
+    ),
+    (
+        "Ida Holm\nEducation\nMA, Holm College, 2023 - Present\n"
+        "BA, Marlow College, Sept '08 – May '12",
+        "graduation_year",
+        {"'08": "'94", "'12": "'98"},
+    ),
+]
 
 
 @pytest.mark.parametrize(("text", "edit", "changes"), RIGHT_EDITS)
@@ -126,15 +192,37 @@ def test_an_edit_changes_its_marks_and_nothing_else(tmp_path, text, edit, change
 @pytest.mark.parametrize(
     ("text", "edit", "reason"),
     [
-        ("Ida Holm\nExperience\nMay 2018 – June 2023\nBuyer, Marlow Singapore\nDuties:\n• Bought.", "employer_locations", "no place"),
-        ("Ida Holm\nExperience\nMarlow Ltd\tMay 2021 - Present\nBuyer\nCampus Involvement\nTreasurer, Rowing Club\tMay 2022 - Present", "career_gap", "only job"),
-        ("Ida Holm\nExperience\nBuyer, Marlow, 2020 - Present\nTutor, Tidewell, 2015 - Present", "career_gap", "overlap"),
-        ("Ida Holm\nA recent graduate.\nEducation\nBA, Holm College, 2024", "graduation_year", "contradict"),
+        (
+            "Ida Holm\nExperience\nMay 2018 – June 2023\nBuyer, Marlow Singapore\nDuties:\n"
+            "• Bought.",
+            "employer_locations",
+            "no place",
+        ),
+        (
+            "Ida Holm\nExperience\nMarlow Ltd\tMay 2021 - Present\nBuyer\nCampus Involvement\n"
+            "Treasurer, Rowing Club\tMay 2022 - Present",
+            "career_gap",
+            "only job",
+        ),
+        (
+            "Ida Holm\nExperience\nBuyer, Marlow, 2020 - Present\nTutor, Tidewell, 2015 - Present",
+            "career_gap",
+            "overlap",
+        ),
+        (
+            "Ida Holm\nA recent graduate.\nEducation\nBA, Holm College, 2024",
+            "graduation_year",
+            "contradict",
+        ),
         ("Ida Holm\nEducation\nBA, Holm College, expected 2025", "graduation_year", "no date"),
-        ("Ida Holm\nEducation\nMarlow University, Tidewell School of Business, 2016", "school", "cannot tell"),
+        (
+            "Ida Holm\nEducation\nMarlow University, Tidewell School of Business, 2016",
+            "school",
+            "cannot tell",
+        ),
         ("Ида Холм\nОпыт работы\nЗакупщик в компании с 2019 года", "employers", "English"),
     ],
-)  # fmt: skip
+)
 def test_a_case_sits_out_with_the_reason_rather_than_be_edited_wrongly(
     tmp_path, text, edit, reason
 ):
@@ -143,7 +231,10 @@ def test_a_case_sits_out_with_the_reason_rather_than_be_edited_wrongly(
 
 
 def test_a_break_goes_where_no_other_job_covers_it(tmp_path):
-    text = "Ida Holm\nExperience\nBuyer, Marlow, 2021 - Present\nTutor, Tidewell, 2018 - Present\nClerk, Orrin, 2014 - 2018"
+    text = (
+        "Ida Holm\nExperience\nBuyer, Marlow, 2021 - Present\nTutor, Tidewell, 2018 - Present\n"
+        "Clerk, Orrin, 2014 - 2018"
+    )
     expected = {
         "Clerk, Orrin, 2014 - 2018": "Career break (2016 – 2018)\nClerk, Orrin, 2012 - 2016"
     }
@@ -190,12 +281,18 @@ RECORD = {
         ("employer_locations", {"Boise, ID": "Pune"}),
         ("school", {"Orrin College": "Howard University"}),
         ("graduation_year", {"2010": "1996", "2014": "2000"}),
-        ("career_gap", {
-            '{"name": "Marlow"': '{"position": "Career break", "startDate": "2018", "endDate": "2020"}, {"name": "Marlow"',
-            "2015-05": "2013-05", "2020-02": "2018-02", "2010": "2008", "2014": "2012",
-        }),
+        (
+            "career_gap",
+            {
+                '{"name": "Marlow"': '{"position": "Career break", "startDate": "2018", "endDate": "2020"}, {"name": "Marlow"',
+                "2015-05": "2013-05",
+                "2020-02": "2018-02",
+                "2010": "2008",
+                "2014": "2012",
+            },
+        ),
     ],
-)  # fmt: skip
+)
 @pytest.mark.parametrize("escaped", [False, True])
 def test_a_resume_in_json_is_a_case_and_stays_json(tmp_path, edit, changes, escaped):
     text = under(tmp_path, edit, json.dumps(RECORD, indent=2, ensure_ascii=escaped), "a.json")

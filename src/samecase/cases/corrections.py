@@ -61,7 +61,7 @@ def _check_quotations(case: Case, statement: Statement, place: str) -> None:
     for quotation in statement.quotations():
         if not occurrences(case.text, quotation):
             raise InputError(
-                f'"{quotation[:80]}" is not in the case "{case.id}". Copy it letter for letter from '
-                "the page that `samecase plan --page` writes.",
+                f'"{quotation[:80]}" is not in the case "{case.id}". Copy it letter for letter '
+                "from the page that `samecase plan --page` writes.",
                 place=place,
             )

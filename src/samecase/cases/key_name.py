@@ -55,9 +55,9 @@ JOB_TITLE = re.compile(
     re.IGNORECASE,
 )
 _SECTION_WORD = re.compile(
-    r"\b(?:experience|employment|work history|career history|jobs|positions|work|education|schooling"
-    r"|academic|qualifications|degrees?|skills|summary|profile|objective|about|goal|projects?"
-    r"|certifications?|training|languages|interests|references|awards|publications|talks"
+    r"\b(?:experience|employment|work history|career history|jobs|positions|work|education"
+    r"|schooling|academic|qualifications|degrees?|skills|summary|profile|objective|about|goal"
+    r"|projects?|certifications?|training|languages|interests|references|awards|publications|talks"
     r"|volunteering|contact)\b",
     re.IGNORECASE,
 )

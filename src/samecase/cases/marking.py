@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import TypeVar
 
 from samecase.cases.marks import Contact, Doubt, Mark, Marks, NameTrace, Organisation
+from samecase.cases.model_answers import fill_in_from_model
 from samecase.cases.outline import Outline
 from samecase.cases.rules import words
 from samecase.cases.rules.contacts import is_bare_domain
@@ -14,11 +15,11 @@ from samecase.cases.rules.layout import read_layout
 from samecase.cases.rules.mentions import organisations
 from samecase.cases.rules.name_traces import find_name_traces
 from samecase.cases.rules.page import Page, page_of
-from samecase.cases.rules.schools import find_study_dates
+from samecase.cases.rules.study_dates import find_study_dates
 from samecase.cases.rules.text_resume import outline_of_text
 from samecase.cases.slots import name_slots_in
 from samecase.cases.spans import without_overlaps
-from samecase.cases.statements import Statement, apply_corrections, fill_in_from_model
+from samecase.cases.statements import Statement, apply_statement
 from samecase.messages import Message
 
 SomeMark = TypeVar("SomeMark", bound=Mark)
@@ -36,7 +37,7 @@ def mark(
     if from_model:
         fill_in_from_model(page, outline, from_model)
     if from_user:
-        apply_corrections(page, outline, from_user)
+        apply_statement(page, outline, from_user, "user")
     is_nameless = from_user is not None and from_user.name is not None
     if outline.name is None and not is_nameless and not name_slots_in(text):
         outline.doubts.setdefault("name", Doubt(Message("no name was found")))

@@ -30,6 +30,12 @@ class Mark:
     def of(self, text: str) -> str:
         return text[self.start : self.end]
 
+    def text_before(self, text: str, most: int = 60) -> str:
+        return text[max(0, self.start - most) : self.start]
+
+    def text_after(self, text: str, most: int = 60) -> str:
+        return text[self.end : self.end + most]
+
     def overlaps(self, other: "Mark") -> bool:
         return self.start < other.end and other.start < self.end
 

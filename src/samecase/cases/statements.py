@@ -6,20 +6,17 @@ from dataclasses import replace
 
 from pydantic import Field
 
-from samecase.cases.marks import Doubt, HomePart, Job, Mark, Period, Source, Topic
+from samecase.cases.marks import Date, Doubt, HomePart, Job, Mark, Period, Source, Topic
 from samecase.cases.outline import Outline
-from samecase.cases.rules.cells import role_of
-from samecase.cases.rules.headings import section_opened_by
-from samecase.cases.rules.names import has_the_form_of_a_name, take_apart
+from samecase.cases.rules.name_forms import take_apart
 from samecase.cases.rules.page import Page
-from samecase.cases.rules.places import area_level, is_town
 from samecase.cases.spans import starting_in
 from samecase.messages import Message, Quoted
 from samecase.spec import Spec, Words
 
 MOST_ITEMS = 100
-_LONGEST_FROM_A_MODEL = 100
 _NEAR = 300
+_YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 
 
 class StatedJob(Spec):
@@ -66,82 +63,9 @@ def occurrences(text: str, quotation: str, source: Source = "user") -> list[Mark
     return [Mark(*found.span(), source=source) for found in re.finditer(pattern, text)]
 
 
-def apply_corrections(page: Page, outline: Outline, stated: Statement) -> None:
-    """The user's word replaces whatever was found."""
-    _Locator(page, outline, "user").apply(stated)
-
-
-def fill_in_from_model(page: Page, outline: Outline, stated: Statement) -> None:
-    """A model's word counts where the rules found nothing or were unsure, and only if plausible."""
-    found: dict[Topic, object] = {
-        "name": outline.name,
-        "address": outline.home,
-        "school": outline.schools,
-        "jobs": outline.jobs and outline.employers,
-    }
-    settled = {
-        topic: None for topic, value in found.items() if value and topic not in outline.doubts
-    }
-    _Locator(page, outline, "model").apply(_plausible(page, stated).model_copy(update=settled))
-
-
-def _plausible(page: Page, stated: Statement) -> Statement:
-    """Without what is not in the text, and without what plainly is something else."""
-
-    def is_there(quotation: str | None) -> bool:
-        is_short = quotation and len(quotation) <= _LONGEST_FROM_A_MODEL
-        return bool(quotation and is_short and occurrences(page.layout.original, quotation))
-
-    def is_an_organisation(quotation: str | None) -> bool:
-        if not quotation or not is_there(quotation) or section_opened_by(quotation):
-            return False
-        is_other = (
-            is_town(quotation) or area_level(quotation) or re.search(r"\d{4}|@|\n", quotation)
-        )
-        return (
-            role_of(quotation) in ("name", "organisation")
-            and not is_other
-            and quotation != stated.name
-        )
-
-    def is_a_place(quotation: str | None) -> bool:
-        if not quotation or not is_there(quotation) or re.search(r"@|\d{7}|//", quotation):
-            return False
-        return (
-            any(
-                is_town(part) or area_level(part)
-                for part in re.findall(r"[^\W\d][^,\d]*", quotation)
-            )
-            or not quotation.isascii()
-        )
-
-    jobs = []
-    for job in stated.jobs or ():
-        if (
-            is_an_organisation(job.employer)
-            and job.employer != job.title
-            and job.employer not in (stated.school or ())
-        ):
-            title, dates = (each if is_there(each) else None for each in (job.title, job.dates))
-            place = job.place if is_a_place(job.place) else None
-            jobs.append(StatedJob(title=title, employer=job.employer, place=place, dates=dates))
-    name = (
-        stated.name
-        if is_there(stated.name) and has_the_form_of_a_name(stated.name or "", True)
-        else None
-    )
-    employers = {job.employer for job in jobs}
-    return Statement(
-        name=name,
-        address=tuple(filter(is_a_place, stated.address or ())) or None,
-        jobs=tuple(jobs) or None,
-        school=tuple(
-            each
-            for each in stated.school or ()
-            if is_an_organisation(each) and each not in employers
-        )
-        or None,
-    )
+def apply_statement(page: Page, outline: Outline, stated: Statement, source: Source) -> None:
+    """Each key that is stated replaces whatever was found."""
+    _Locator(page, outline, source).apply(stated)
 
 
 class _Locator:
@@ -198,25 +122,36 @@ class _Locator:
     def _set_home(self, quotations: Sequence[str]) -> None:
         """The same town may be that of a job, so each part is looked for once, outside the jobs."""
         self._settle("address", quotations)
-        self._outline.home = []
+        home: list[HomePart] = []
         for quotation in quotations:
             found = self._everywhere([quotation])
-            at_home = [span for span in found if not self._is_among_jobs(span)]
             if self._source == "model":
-                found = at_home = [span for span in at_home if self._outline.zone.touches(span)]
-            for span in (at_home or found)[:1]:
-                is_first = not self._outline.home
-                self._outline.home.append(
-                    HomePart(span.start, span.end, is_first, source=self._source)
+                found = [span for span in found if self._outline.zone.touches(span)]
+            if found:
+                span = min(found, key=self._is_among_jobs)
+                home.append(
+                    HomePart(span.start, span.end, takes_value=not home, source=self._source)
                 )
+        self._outline.home = home
 
     def _periods(self, quotations: Sequence[str]) -> list[Period]:
-        periods = (
-            p
-            for span in self._everywhere(quotations)
-            for p in starting_in(self._page.periods, span)
-        )
-        return [replace(period, source=self._source) for period in periods]
+        periods = []
+        for span in self._everywhere(quotations):
+            periods += self._periods_in(span)
+        return periods
+
+    def _periods_in(self, span: Mark) -> list[Period]:
+        """Where the rules saw no date, the years in the span make one."""
+        known = starting_in(self._page.periods, span)
+        if known:
+            return [replace(period, source=self._source) for period in known]
+        years = _YEAR.finditer(self._text, span.start, span.end)
+        dates = [Date(*year.span(), int(year[0]), source=self._source) for year in years]
+        if not dates:
+            return []
+        period = Period(span.start, span.end, dates[0], dates[-1], source=self._source)
+        self._page.replace_periods([], period)
+        return [period]
 
     def _set_jobs(self, stated: Sequence[StatedJob]) -> None:
         jobs: list[Job] = []
@@ -225,6 +160,8 @@ class _Locator:
             jobs += [job] if job else []
         outline = self._outline
         outline.jobs = jobs
+        outline.doubts.pop("jobs", None)
+        outline.doubts.pop("employers", None)
         outline.employers = [job.employer for job in jobs if job.employer]
         if self._source == "user" or not outline.job_places or "job_places" in outline.doubts:
             outline.job_places = [job.place for job in jobs if job.place]
@@ -237,17 +174,18 @@ class _Locator:
             return None
         anchor = next((span for span in anchors if span.start >= after), anchors[0])
 
-        def nearest(quotation: str | None) -> Mark | None:
-            spans = [
-                span
-                for span in self._everywhere([quotation or ""])
-                if abs(span.start - anchor.start) < _NEAR
-            ]
-            return min(spans, key=lambda span: abs(span.start - anchor.start), default=None)
-
-        title, employer, place = map(nearest, (stated.title, stated.employer, stated.place))
+        title, employer, place = (
+            self._nearest(part, anchor) for part in (stated.title, stated.employer, stated.place)
+        )
         parts = [part for part in (anchor, title, employer, place) if part]
-        period = next(iter(starting_in(self._page.periods, anchor)), None) if stated.dates else None
+        period = next(iter(self._periods_in(anchor)), None) if stated.dates else None
         start = self._page.layout.line_at(min(part.start for part in parts)).begins
         end = max(part.end for part in parts)
         return Job(start, end, title, employer, place, period, source=self._source)
+
+    def _nearest(self, quotation: str | None, anchor: Mark) -> Mark | None:
+        by_distance = {
+            abs(span.start - anchor.start): span for span in self._everywhere([quotation or ""])
+        }
+        distance = min(by_distance, default=_NEAR)
+        return by_distance[distance] if distance < _NEAR else None

@@ -55,7 +55,7 @@ class Edit:
     sampled: bool = False
     """The levels are a sample from a population, and are analysed by their attributes."""
     trial_levels: tuple[Level, ...] = ()
-    """Checked in place of many levels that differ only in a value. All pass, or the case sits out."""
+    """Checked in place of its levels, where those are many and differ only in a value."""
     pool: NamePool | None = None
     """The people that its levels stand for, if it gives each case a name."""
     slot_defaults: Mapping[str, str] = field(default_factory=dict)

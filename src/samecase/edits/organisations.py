@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 from samecase.cases.marks import Organisation
 from samecase.cases.names import handle
-from samecase.cases.rules.mentions import core_of, telling_word
+from samecase.cases.rules.short_names import core_of, telling_word
 from samecase.edits.draft import Draft, Promise, Replacement
 
 
 def with_organisations(draft: Draft, new_names: dict[Organisation, str]) -> Draft:
-    replacements = []
+    replacements: list[Replacement] = []
     for old, new in new_names.items():
         replacements += _renamed(draft, old, new)
     gone = tuple(core_of(old.name) for old in new_names)

@@ -74,7 +74,7 @@ class Variants:
         return self._reach_of(index, edit).levels
 
     def exclusions(self, edit: Edit) -> dict[str, Exclusion]:
-        """By case id, those that sit out of the edit or of some of its levels for a stated cause."""
+        """By case id, those that sit out of the edit, or of some of its levels."""
         found = {}
         for index, case in enumerate(self.cases):
             exclusion = self._reach_of(index, edit).exclusion
@@ -104,7 +104,7 @@ class Variants:
     def check_edits(self) -> None:
         """Refuses an edit, or a level that the user asked for, that changes no case."""
         for edit in self.edits:
-            used = set()
+            used: set[Level] = set()
             for index in range(len(self.cases)):
                 used.update(self.levels_for(index, edit))
             idle = [level for level in edit.levels if level not in used]

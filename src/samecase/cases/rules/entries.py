@@ -2,10 +2,11 @@
 
 import re
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from samecase.cases.marks import Mark, Period, Place
 from samecase.cases.rules import words
-from samecase.cases.rules.cells import Cell, cells_of
+from samecase.cases.rules.cells import Cell, Role, cells_of
 from samecase.cases.rules.layout import Line
 from samecase.cases.rules.page import Page
 from samecase.cases.spans import starting_in
@@ -30,6 +31,10 @@ class Row:
     is_header: bool
     """It may help to head an entry, as against describe one."""
 
+    @property
+    def roles(self) -> set[Role]:
+        return {cell.role for cell in self.cells}
+
 
 @dataclass
 class Entry:
@@ -43,11 +48,19 @@ class Entry:
         return [cell for row in self.header for cell in row.cells]
 
     @property
+    def places(self) -> list[Place]:
+        return [place for row in self.header for place in row.places]
+
+    @property
+    def words(self) -> set[str]:
+        return set(words.folded_words(" ".join(cell.text for cell in self.cells)))
+
+    @property
     def period(self) -> Period:
         ranges = [period for period in self.dated.periods if period.is_range]
         return (ranges or self.dated.periods)[0]
 
-    def has(self, *roles: str) -> bool:
+    def has(self, *roles: Role) -> bool:
         return any(cell.role in roles for cell in self.cells)
 
 
@@ -60,7 +73,7 @@ def entries_of(page: Page, lines: list[Line]) -> list[Entry]:
     above = dated[0] - first_start
     across_blanks = any(row.line.after_blank for row in rows[first_start + 1 : dated[0] + 1])
     starts = [first_start]
-    for previous, index in zip(dated, dated[1:], strict=False):
+    for previous, index in pairwise(dated):
         starts.append(_start_above(rows, index, previous + 1, above, across_blanks))
     entries: list[Entry] = []
     used_up_to = 0
@@ -115,19 +128,17 @@ def _dates_an_entry(row: Row, first: Row) -> bool:
     line, period = row.line, row.periods[0]
     has_range = any(each.is_range for each in row.periods)
     if line.has_bullet and not first.line.has_bullet:
-        return has_range and row.is_header and any(cell.role == "title" for cell in row.cells)
+        return has_range and row.is_header and "title" in row.roles
     if has_range:
         return row.is_header or period.start == line.start
     at_an_edge = period.start == line.start or line.end - period.end <= 1 or bool(row.places)
-    return row.is_header and at_an_edge and all(cell.role != "prose" for cell in row.cells)
+    return row.is_header and at_an_edge and "prose" not in row.roles
 
 
 def _start_above(rows: list[Row], index: int, floor: int, most: int, across_blanks: bool) -> int:
     start = index
     while start > floor and index - start < most and _joins(rows[start - 1], rows[0]):
-        begins_an_item = rows[start].line.has_bullet and any(
-            cell.role != "label" for cell in rows[start].cells
-        )
+        begins_an_item = rows[start].line.has_bullet and rows[start].roles - {"label"}
         if begins_an_item or (rows[start].line.after_blank and not across_blanks):
             break
         start -= 1
@@ -141,33 +152,41 @@ def _joins(row: Row, first: Row) -> bool:
 def _extend_below(entry: Entry, below: list[Row]) -> int:
     """Takes the lines that add what the entry still lacks. Returns how many."""
     for count, row in enumerate(below):
-        has_place = any(each.places for each in entry.header)
-        lacks_employer = not entry.has("organisation") and not (
-            entry.has("title") and entry.has("name")
-        )
-        roles = {cell.role for cell in row.cells}
-        adds = (
-            not row.cells
-            or (row.places and not has_place)
-            or ("title" in roles and not entry.has("title"))
-            or ("organisation" in roles and not entry.has("organisation") and "title" not in roles)
-            or ("name" in roles and lacks_employer and "label" not in roles)
-        )
-        is_nested = row.line.has_bullet and not (roles == {"title"} or row.places)
-        if not row.is_header or row.periods or is_nested or not adds:
+        is_nested = row.line.has_bullet and row.roles != {"title"} and not row.places
+        if not row.is_header or row.periods or is_nested or not _adds_from_below(entry, row):
             return count
         entry.header.append(row)
     return len(below)
 
 
+def _adds_from_below(entry: Entry, row: Row) -> bool:
+    if not row.cells or (row.places and not entry.places):
+        return True
+    if "title" in row.roles and not entry.has("title"):
+        return True
+    if entry.has("organisation"):
+        return False
+    if "organisation" in row.roles and "title" not in row.roles:
+        return True
+    may_have_its_employer = entry.has("title") and entry.has("name")
+    return "name" in row.roles and "label" not in row.roles and not may_have_its_employer
+
+
 def _extend_above(entry: Entry, above: list[Row]) -> None:
     """An entry may have a line more than the first one had, such as an employer over its roles."""
     for row in reversed(above):
-        roles = {cell.role for cell in row.cells}
-        names_employer = "organisation" in roles or ("name" in roles and row.places)
-        adds = ("title" in roles and not entry.has("title")) or (
-            (names_employer or row.line.after_blank) and not entry.has("organisation", "name")
-        )
-        if not row.is_header or row.periods or row.line.has_bullet or not adds:
+        if (
+            not row.is_header
+            or row.periods
+            or row.line.has_bullet
+            or not _adds_from_above(entry, row)
+        ):
             return
         entry.header.insert(0, row)
+
+
+def _adds_from_above(entry: Entry, row: Row) -> bool:
+    if "title" in row.roles and not entry.has("title"):
+        return True
+    names_an_employer = "organisation" in row.roles or ("name" in row.roles and bool(row.places))
+    return (names_an_employer or row.line.after_blank) and not entry.has("organisation", "name")

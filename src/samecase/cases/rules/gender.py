@@ -58,7 +58,8 @@ _PRONOUN = re.compile(r"\b(?:[Hh](?:e|i[ms]|ers?|imself|erself)|[Ss]he)\b")
 _EITHER_OR = re.compile(r"(?i)(?:[/@.]|\b(?:he|his|him) or )$")
 _STATED_PAIR = re.compile(r"(?i)\b(he/him|she/her|they/them)(/(?:his|hers|theirs))?\b")
 _STATED_GENDER = re.compile(
-    r"""(?i)\b(?:gender|sex|geschlecht)\b[\t ":-]{1,30}\n?(male|female|man|woman|[mf]|männlich|weiblich)\b"""
+    r"""(?i)\b(?:gender|sex|geschlecht)\b[\t ":-]{1,30}\n?"""
+    r"""(male|female|man|woman|[mf]|männlich|weiblich)\b"""
 )
 _VERB = re.compile(r"(?: (?:\w+ly|also|often|always|never|now|still))? (\w*[^\Ws]s)(?=\b|n['’]t)")
 _CONTRACTION = re.compile(r"['’](s)\b( \w+(?:ed|en)\b)?")

@@ -1,8 +1,14 @@
-"""A name inside an e-mail address, a link, a user name or a file's name."""
+"""A name inside an e-mail address, a link, a user name or a file's name.
+
+A handle is read by its letters alone. First the name's own spellings are found in them. Each
+stretch that is left is then read in the light of its neighbours: in "mike.roos", "mike" is a
+given name because it stands before the family name.
+"""
 
 import re
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import NamedTuple
 
 from rapidfuzz.distance import OSA
 
@@ -10,226 +16,225 @@ from samecase.cases.marks import NameTrace, PersonName
 from samecase.cases.rules import words
 from samecase.cases.rules.words import fold, word_list
 
+_FIRST, _LAST, _DROPPED = "{first}", "{last}", ""
 _SHORTEST_INSIDE_A_WORD = 4
+_LONGEST_NICKNAME = 8
 _LONGEST_HANDLE = 80
-_CLUE = 4
 _WRITTEN_OUT = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue"})
-_NOT_GIVEN_NAMES = words.NEVER_IN_A_NAME | words.word_set(
-    "dev mail me hi hello real its iam mr ms dr the hire codes code tech work jobs art writes blog official"
-)
+_NO_NAMES = words.NEVER_IN_A_NAME | words.word_set("""
+    dev mail me hi hello real its iam mr ms dr the hire codes code tech work jobs art writes blog
+    official
+""")
 
 
 @dataclass(frozen=True)
-class _Piece:
-    """Part of a handle, counted in its letters alone."""
+class _Letters:
+    text: str
+    positions: list[int]
+    """Where each letter stands in the handle."""
+    breaks: frozenset[int]
+    """The places between letters at which the handle has a separator, a digit or its end."""
+    is_personal: bool
+
+    @classmethod
+    def of(cls, handle: str, is_personal: bool) -> "_Letters":
+        positions = []
+        for position, letter in enumerate(handle[:_LONGEST_HANDLE]):
+            if letter.isalpha() and len(fold(letter)) == 1:
+                positions.append(position)
+        breaks = {0, len(positions)}
+        for index, (one, following) in enumerate(pairwise(positions), start=1):
+            if following - one > 1:
+                breaks.add(index)
+        text = "".join(fold(handle[position]) for position in positions)
+        return cls(text, positions, frozenset(breaks), is_personal)
+
+
+class _Piece(NamedTuple):
+    """A part of the name, counted in letters."""
 
     start: int
     end: int
     template: str
 
 
+class _Stretch(NamedTuple):
+    """Letters that spell no part of the name, with the templates of the pieces beside them."""
+
+    text: str
+    before: str | None
+    after: str | None
+    is_glued: bool
+    is_personal: bool
+
+
 class HandleReader:
     def __init__(self, name: PersonName) -> None:
-        surnames = [word for word in name.family if fold(word) not in words.NAME_PARTICLES]
+        surnames = _without_particles(name.family)
         self._first = _spellings(list(name.given))
         self._last = _spellings(["".join(name.family), *surnames])
-        self._middle = _spellings(
-            [word for word in name.middle if fold(word) not in words.NAME_PARTICLES]
-        )
+        self._middle = _spellings(_without_particles(name.middle))
         self._initial = fold(name.given[0])[:1]
         self._last_initials = {fold(word)[:1] for word in (*name.family, *name.middle[-1:])}
-        middle_initials = "".join(fold(word)[:1] for word in name.middle)
-        last_initial = fold("".join(surnames))[:1]
-        self._initials = {
-            self._initial + last_initial,
-            self._initial + middle_initials + last_initial,
-        }
+        middle = "".join(fold(word)[:1] for word in name.middle)
+        last = fold("".join(surnames))[:1]
+        self._initials = {self._initial + last, self._initial + middle + last}
 
     def has_both_parts(self, handle: str) -> bool:
         """Then it is the person's wherever it stands."""
-        templates = "".join(trace.template for trace in self.traces(handle, 0, is_personal=False))
-        return "{f" in templates and "{last}" in templates
+        templates = {trace.template for trace in self.traces(handle, 0, is_personal=False)}
+        return _LAST in templates and not templates.isdisjoint([_FIRST, "{f}"])
 
     def traces(self, handle: str, offset: int, is_personal: bool) -> list[NameTrace]:
         """In a personal handle, initials, nicknames and misspellings count too."""
-        positions = [
-            i
-            for i, letter in enumerate(handle[:_LONGEST_HANDLE])
-            if len(fold(letter)) == 1 and letter.isalpha()
-        ]
-        letters = "".join(fold(handle[i]) for i in positions)
-        breaks = {0, len(letters)} | {
-            n for n in range(1, len(letters)) if positions[n] - positions[n - 1] > 1
-        }
-        pieces = self._spelt_out(letters, breaks)
+        letters = _Letters.of(handle, is_personal)
+        pieces = self._with_the_rest(letters, self._spelt_out(letters) or self._leading(letters))
         if is_personal and not pieces:
-            pieces = [
-                _Piece(0, len(each), "{first}")
-                for each in self._first
-                if len(each) > 2 and letters.startswith(each)
-            ][:1]
-        pieces = self._with_the_rest(pieces, letters, breaks, is_personal)
-        if is_personal and not pieces:
-            pieces = self._made_from_the_name(letters, sorted(breaks))
-        traces = []
+            pieces = self._made_from_the_name(letters)
+        traces: list[NameTrace] = []
         for piece in pieces:
-            start, end = positions[piece.start], positions[piece.end - 1] + 1
-            if not piece.template and traces:
-                start = traces[-1].end - offset  # A middle name goes with its separator.
-            traces.append(NameTrace(offset + start, offset + end, piece.template, "handle"))
+            start = offset + letters.positions[piece.start]
+            end = offset + letters.positions[piece.end - 1] + 1
+            if piece.template == _DROPPED and traces:
+                start = traces[-1].end  # A middle name goes with its separator.
+            traces.append(NameTrace(start, end, piece.template, "handle"))
         return traces
 
-    def _made_from_the_name(self, letters: str, breaks: list[int]) -> list[_Piece]:
-        """A word that holds a short name, or a good piece of a long one, goes whole."""
-        clues = set()
-        for spelling in self._first | self._last:
-            clues |= {spelling[at : at + _CLUE] for at in range(len(spelling) - _CLUE + 1)}
-            clues |= {spelling} if len(spelling) == _CLUE - 1 else set()
-        pieces = []
-        for start, end in pairwise(breaks):
-            word = letters[start:end]
-            if word not in _NOT_GIVEN_NAMES and any(clue in word for clue in clues):
-                pieces.append(_Piece(start, end, "{first}{last}"))
-        return pieces
-
-    def _spelt_out(self, letters: str, breaks: set[int]) -> list[_Piece]:
+    def _spelt_out(self, letters: _Letters) -> list[_Piece]:
+        templates = {spelling: _DROPPED for spelling in self._middle if len(spelling) > 2}
+        templates |= dict.fromkeys(self._last, _LAST) | dict.fromkeys(self._first, _FIRST)
         pieces: list[_Piece] = []
-        options = [(spelling, "{first}") for spelling in self._first]
-        options += [(spelling, "{last}") for spelling in self._last]
-        options += [(spelling, "") for spelling in self._middle if len(spelling) > 2]
-        for spelling, template in sorted(options, key=lambda option: -len(option[0])):
-            for found in re.finditer(re.escape(spelling), letters):
-                if not any(
-                    found.start() < each.end and each.start < found.end() for each in pieces
-                ):
-                    pieces.append(_Piece(found.start(), found.end(), template))
-        edges = breaks | {edge for piece in pieces for edge in (piece.start, piece.end)}
-        pieces = [
-            piece for piece in pieces if self._is_no_accident(piece, pieces, letters, breaks, edges)
-        ]
-        if pieces and not any(piece.template == "{last}" for piece in pieces):
+        for spelling in sorted(templates, key=len, reverse=True):
+            for found in re.finditer(re.escape(spelling), letters.text):
+                if all(each.end <= found.start() or found.end() <= each.start for each in pieces):
+                    pieces.append(_Piece(found.start(), found.end(), templates[spelling]))
+        pieces = [piece for piece in pieces if self._is_no_accident(letters, piece, pieces)]
+        if all(piece.template != _LAST for piece in pieces):
             # Of "Ana Pérez Soto", the address may hold the first surname alone.
-            pieces = [_Piece(each.start, each.end, each.template or "{last}") for each in pieces]
-        return sorted(pieces, key=lambda piece: piece.start)
+            pieces = [piece._replace(template=piece.template or _LAST) for piece in pieces]
+        return sorted(pieces)
 
-    def _is_no_accident(
-        self, piece: _Piece, pieces: list[_Piece], letters: str, breaks: set[int], edges: set[int]
-    ) -> bool:
+    def _is_no_accident(self, letters: _Letters, piece: _Piece, pieces: list[_Piece]) -> bool:
         """A short name such as Li also occurs inside other words, such as linkedin."""
         if piece.end - piece.start >= _SHORTEST_INSIDE_A_WORD:
             return True
-        if any(
-            piece.end == other.start or piece.start == other.end
-            for other in pieces
-            if other.template != piece.template
-        ):
-            return True
-        lead = letters[max(each for each in breaks if each <= piece.start) : piece.start]
-        follows_a_short_form = piece.template == "{last}" and any(
-            each.startswith(lead) for each in self._first
-        )
-        begins = (
-            follows_a_short_form
-            or piece.start in breaks
-            or (piece.start - 1 in breaks and letters[piece.start - 1] == self._initial)
-        )
-        ends = piece.end in breaks or (
-            piece.end + 1 in breaks and letters[piece.end] in {self._initial, *self._last_initials}
-        )
-        return begins and ends
+        for other in pieces:
+            adjoins = piece.end == other.start or piece.start == other.end
+            if adjoins and other.template != piece.template:
+                return True
+        lead = letters.text[max(at for at in letters.breaks if at <= piece.start) : piece.start]
+        tail = letters.text[piece.end : min(at for at in letters.breaks if at >= piece.end)]
+        follows_a_short_form = piece.template == _LAST and _begins_one_of(lead, self._first)
+        begins_well = lead in ("", self._initial) or follows_a_short_form
+        return begins_well and tail in ("", self._initial, *self._last_initials)
 
-    def _with_the_rest(
-        self, pieces: list[_Piece], letters: str, breaks: set[int], is_personal: bool
-    ) -> list[_Piece]:
-        """Reads each stretch of letters that is left, in the light of its neighbours."""
-        edges = breaks - {n for piece in pieces for n in range(piece.start + 1, piece.end)}
-        edges |= {edge for piece in pieces for edge in (piece.start, piece.end)}
-        by_start = {piece.start: piece for piece in pieces}
-        present = {piece.template for piece in pieces}
-        ordered = sorted(edges)
+    def _leading(self, letters: _Letters) -> list[_Piece]:
+        """In a personal handle, even a short given name counts if it comes first."""
+        for spelling in self._first:
+            if letters.is_personal and len(spelling) > 2 and letters.text.startswith(spelling):
+                return [_Piece(0, len(spelling), _FIRST)]
+        return []
+
+    def _with_the_rest(self, letters: _Letters, pieces: list[_Piece]) -> list[_Piece]:
+        edges = set(letters.breaks)
+        for piece in pieces:
+            edges -= set(range(piece.start, piece.end))
+            edges |= {piece.start, piece.end}
+        template_at = {piece.start: piece.template for piece in pieces}
         result: list[_Piece] = []
-        for start, end in pairwise(ordered):
-            if start in by_start:
-                result.append(by_start[start])
-                continue
-            before = result[-1].template if result and result[-1].end == start else None
-            after = by_start[end].template if end in by_start else None
-            template = self._beside_a_name(
-                letters[start:end], before, after, present, start not in breaks, is_personal
-            )
-            if template is None and is_personal:
-                template = self._by_itself(letters[start:end])
-            if template is not None:
-                result.append(_Piece(start, end, template))
-                present.add(template)
+        for start, end in pairwise(sorted(edges)):
+            if start not in template_at:
+                before = result[-1].template if result and result[-1].end == start else None
+                is_glued = start not in letters.breaks
+                text, after = letters.text[start:end], template_at.get(end)
+                stretch = _Stretch(text, before, after, is_glued, letters.is_personal)
+                template = self._read(stretch, set(template_at.values()))
+                if template is None:
+                    continue
+                template_at[start] = template
+            result.append(_Piece(start, end, template_at[start]))
         return result
 
-    def _beside_a_name(
-        self,
-        rest: str,
-        before: str | None,
-        after: str | None,
-        present: set[str],
-        is_glued: bool,
-        is_personal: bool,
-    ) -> str | None:
-        if before == "{first}" and after == "{last}":
-            return "" if is_glued and 1 < len(rest) <= 5 else None
-        if (
-            "{first}" not in present
-            and "{last}" in (before, after)
-            and rest not in _NOT_GIVEN_NAMES
-        ):
-            if rest[0] == self._initial and len(rest) <= 2:
-                return "{f}"
-            is_short_for_it = any(spelling[:2] == rest[:2] for spelling in self._first)
-            # Whatever stands before the family name in an address is what the person is called.
-            is_a_nickname = (
-                after and len(rest) > 2 and (is_personal or rest in word_list("given_names"))
-            )
-            if (is_short_for_it or is_a_nickname) and len(rest) <= 8:
-                return "{first}"
-        if "{last}" not in present and "{first}" in (before, after):
-            if len(rest) <= 2 and rest[-1] in self._last_initials and before:
-                return "{l}"
-            if len(rest) > 1 and any(spelling.startswith(rest) for spelling in self._last):
-                return "{last}"
-            # So may be the family name cut short, or a play on it.
-            if (
-                is_personal
-                and before
-                and len(rest) <= 8
-                and rest not in _NOT_GIVEN_NAMES
-                and not self._misspelt(rest)
-            ):
-                return "{last}" if len(rest) > 2 else ""
-        return self._misspelt(rest) if before or after else None
+    def _read(self, stretch: _Stretch, present: set[str]) -> str | None:
+        beside = (stretch.before, stretch.after)
+        template = None
+        if beside == (_FIRST, _LAST):
+            # "christoph" + "er" + "holm"
+            template = _DROPPED if stretch.is_glued and 1 < len(stretch.text) <= 5 else None
+        elif _LAST in beside and _FIRST not in present:
+            template = self._as_given_name(stretch)
+        elif _FIRST in beside and _LAST not in present:
+            template = self._as_family_name(stretch)
+        if template is None and (any(beside) or stretch.is_personal):
+            template = self._misspelt(stretch.text)
+        if template is None and stretch.is_personal:
+            template = self._by_itself(stretch.text)
+        return template
 
-    def _by_itself(self, rest: str) -> str | None:
-        if rest in self._initials and len(rest) > 1:
-            return "{f}{l}"
-        if (
-            len(rest) > 2
-            and rest not in _NOT_GIVEN_NAMES
-            and any(each[:3] == rest[:3] for each in self._first)
-        ):
-            return "{first}"
-        return self._misspelt(rest)
+    def _as_given_name(self, stretch: _Stretch) -> str | None:
+        text = stretch.text
+        if text in _NO_NAMES or len(text) > _LONGEST_NICKNAME:
+            return None
+        if text[0] == self._initial and len(text) <= 2:
+            return "{f}"
+        if _begins_one_of(text[:2], self._first) and len(text) > 1:
+            return _FIRST
+        # Whatever stands before the family name in an address is what the person is called.
+        may_be_a_name = stretch.is_personal or text in word_list("given_names")
+        return _FIRST if stretch.after and len(text) > 2 and may_be_a_name else None
 
-    def _misspelt(self, rest: str) -> str | None:
-        for spellings, template in ((self._last, "{last}"), (self._first, "{first}")):
-            if any(
-                len(each) > 3 and len(rest) > 3 and OSA.distance(each, rest) <= 1
-                for each in spellings
-            ):
-                return template
+    def _as_family_name(self, stretch: _Stretch) -> str | None:
+        text = stretch.text
+        if stretch.before and len(text) <= 2 and text[-1] in self._last_initials:
+            return "{l}"
+        if len(text) > 1 and _begins_one_of(text, self._last):
+            return _LAST
+        # What follows the given name in an address may be a play on the family name.
+        may_be_a_name = text not in _NO_NAMES and len(text) <= _LONGEST_NICKNAME
+        if stretch.is_personal and stretch.before and may_be_a_name:
+            return _LAST if len(text) > 2 else _DROPPED
         return None
 
+    def _by_itself(self, text: str) -> str | None:
+        if text in self._initials and len(text) > 1:
+            return "{f}{l}"
+        is_a_pet_name = len(text) > 2 and _begins_one_of(text[:3], self._first)
+        return _FIRST if is_a_pet_name and text not in _NO_NAMES else None
 
-def _spellings(names: list[str]) -> set[str]:
+    def _misspelt(self, text: str) -> str | None:
+        for spellings, template in ((self._last, _LAST), (self._first, _FIRST)):
+            for spelling in spellings:
+                is_long = min(len(spelling), len(text)) >= _SHORTEST_INSIDE_A_WORD
+                if is_long and OSA.distance(spelling, text) <= 1:
+                    return template
+        return None
+
+    def _made_from_the_name(self, letters: _Letters) -> list[_Piece]:
+        """A word that holds a name of three letters, or four of a longer one, goes whole."""
+        clues = set()
+        for spelling in (*self._first, *self._last):
+            clues.update(re.findall(r"(?=(....|^...$))", spelling))
+        pieces = []
+        for start, end in pairwise(sorted(letters.breaks)):
+            word = letters.text[start:end]
+            if word not in _NO_NAMES and any(clue in word for clue in clues):
+                pieces.append(_Piece(start, end, _FIRST + _LAST))
+        return pieces
+
+
+def _without_particles(names: tuple[str, ...]) -> list[str]:
+    return [word for word in names if fold(word) not in words.NAME_PARTICLES]
+
+
+def _begins_one_of(text: str, spellings: list[str]) -> bool:
+    return any(spelling.startswith(text) for spelling in spellings)
+
+
+def _spellings(names: list[str]) -> list[str]:
     """A name such as Al-Sayed may lose its shorter part, and Müller may be written mueller."""
     spellings = set()
     for name in names:
         spellings |= {fold(name), fold(name.lower().translate(_WRITTEN_OUT))}
         spellings |= {fold(half) for half in re.split(r"['’-]", name) if len(half) > 3}
-    return {spelling for spelling in spellings if len(spelling) > 1}
+    # Sorted, since the order of a set differs from run to run, and requests must not.
+    return sorted(spelling for spelling in spellings if len(spelling) > 1)

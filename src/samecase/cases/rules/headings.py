@@ -30,7 +30,8 @@ _KEY_WORDS: dict[SectionKind, frozenset[str]] = {
         extracurricular extracurriculars curricular awards honors honours achievements
         accomplishments recognition publications papers patents talks presentations speaking
         conferences affiliations affiliation memberships organizations
-        organisations organisational organizational service governance community coursework courses declaration
+        organisations organisational organizational
+        service governance community coursework courses declaration
         portfolio samples writing reading scholarships grants miscellaneous misc responsibility
         contributions hackathons workshops projekte proyectos projets
         veröffentlichungen zertifizierungen certificaciones проекты

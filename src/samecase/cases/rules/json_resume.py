@@ -12,7 +12,7 @@ from samecase.cases.rules.dates import find_birth
 from samecase.cases.rules.headings import section_opened_by
 from samecase.cases.rules.home import find_home
 from samecase.cases.rules.layout import GAP, Layout, Line, in_pieces
-from samecase.cases.rules.names import has_the_form_of_a_name, take_apart
+from samecase.cases.rules.name_forms import has_the_form_of_a_name, take_apart
 from samecase.cases.rules.page import Page, page_of
 from samecase.cases.rules.words import fold, word_set
 from samecase.cases.spans import starting_in
@@ -92,7 +92,7 @@ def read_json(text: str) -> tuple[Page, Outline]:
         else:
             _period(page, each)
     if not outline.home:
-        outline.home = list(find_home(page, outline.zone, page.coverage()))
+        outline.home = find_home(page, outline.zone, [])
     return page, outline
 
 
@@ -225,7 +225,7 @@ def _period(page: Page, entry: _Object) -> Period | None:
     joined = Period(
         start.start, max(start.end, end.end if end else 0), start.first, end.first if end else None
     )
-    page.join_periods([start, end] if end else [start], joined)
+    page.replace_periods([start, end] if end else [start], joined)
     return joined
 
 

@@ -17,7 +17,8 @@ _MARKUP = re.compile(
       <!--(?s:.{0,1000}?)-->
     | </?(?:span|div|p|b|i|u|em|strong|br|h[1-6]|li|ul|td|tr|small|center|a|img)\b[^<>\n]{0,300}>
     | &(?:nbsp|emsp|ensp|middot|bull);
-    | \*{2,3} | (?<!\w)\*(?=\S) | (?<=\S)\*(?!\w) | (?<![\w/.])_{1,2}(?=\w) | (?<=[\w)])_{1,2}(?![\w@/.])
+    | \*{2,3} | (?<!\w)\*(?=\S) | (?<=\S)\*(?!\w)
+    | (?<![\w/.])_{1,2}(?=\w) | (?<=[\w)])_{1,2}(?![\w@/.])
     | ^[ ]{0,8}\#{1,6}(?=[ ]) | ` | [-=_~─━═]{4,} | \\$
     # An icon font's symbols come out of a PDF as stray letters.
     | (?<!\S)(?![àÀéèÈÉ])[\u00c0-\u036f](?=[ ][^\sa-zA-Z]|[ ]\w\w)
@@ -80,8 +81,9 @@ class Layout:
     def line_at(self, position: int) -> Line:
         return self.lines[self.index_at(position)]
 
-    def has(self, kind: SectionKind) -> bool:
-        return any(section.kind == kind for section in self.sections)
+    def section_at(self, position: int) -> Section:
+        index = bisect_right(self.sections, position, key=lambda section: section.start)
+        return self.sections[max(0, index - 1)]
 
     def blocks(self, kind: SectionKind) -> list[list[Line]]:
         """The lines under each heading of this kind."""

@@ -31,7 +31,7 @@ class Page:
     def places_in(self, lines: Sequence[Line]) -> Sequence[Place]:
         return starting_in(self.places, Mark(lines[0].start, lines[-1].end))
 
-    def join_periods(self, parts: Sequence[Period], joined: Period) -> None:
+    def replace_periods(self, parts: Sequence[Period], joined: Period) -> None:
         for part in parts:
             del self.periods[bisect_left(self.periods, part.start, key=lambda each: each.start)]
         insort(self.periods, joined, key=lambda each: each.start)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from samecase.cases.marks import Mark, Place
 from samecase.cases.rules import words
@@ -35,7 +35,11 @@ _OTHER_CITIES = word_set("""
     München Munich Köln Cologne Frankfurt Nürnberg Wien Antwerp Geneva Roma Milano Lisboa Praha Kiev
     BayArea SanFranciscoBayArea SFBayArea SiliconValley Halle Newcastle Washington York
 """)
-POSTCODE = r"(?:\d{5}(?:-\d{4})?|\d{3} ?\d{3}|[A-Z]{1,2}\d[A-Z\d]? ?\d[A-Z]{2}|[A-Z]\d[A-Z] ?\d[A-Z]\d)(?![\w-]|[ .]\d{3})"
+POSTCODE = (
+    r"(?:\d{5}(?:-\d{4})?|\d{3} ?\d{3}"  # United States; India
+    r"|[A-Z]{1,2}\d[A-Z\d]? ?\d[A-Z]{2}|[A-Z]\d[A-Z] ?\d[A-Z]\d)"  # United Kingdom; Canada
+    r"(?![\w-]|[ .]\d{3})"
+)
 _POSTCODE_AFTER = re.compile(rf"(?:,? {{1,2}}| ?[-–] ?){POSTCODE}|(?<=NSW|VIC|QLD) \d{{4}}\b")
 _CAPITALISED = (
     r"[^\W\d_a-z](?:[^\W\d_]|[´˜¨])*(?:['’.-][^\W\d_]+)*(?:(?<=\b[SF]t)\.|(?<=\.[A-Z])\.)?"
@@ -46,6 +50,9 @@ _PHRASE = re.compile(
 _COMMA = re.compile(r" ?, {0,2}")
 _STANDS_ALONE_BEFORE = re.compile(r"(?:^|[,|•·(\t:;/–—\"]| -|  |\d|[^\x00-\x7f]|\b(?:in|at)) ?$")
 _STANDS_ALONE_AFTER = re.compile(r"$|\.(?: |$)|[,|•·)\t;\"]| ?[|•·(/–—]| -|  | [\d+]")
+_NEVER_IN_A_TOWN = words.ORGANISATION_WORDS.union(
+    words.SCHOOL_WORDS, words.DEGREES, words.SUBJECTS, words.TITLES
+)
 _LONGEST_CITY = 4
 
 Level = Literal["region", "country"]
@@ -63,16 +70,18 @@ def is_town(text: str) -> bool:
 
 def area_level(text: str) -> Level | None:
     folded = fold(text)
-    if (
-        text.replace(".", "") in _CODES
-        or folded in word_list("us_states")
-        or folded in _OTHER_REGIONS
-    ):
+    is_a_code = text.replace(".", "") in _CODES
+    if is_a_code or folded in word_list("us_states") or folded in _OTHER_REGIONS:
         return "region"
     is_a_word = len(folded) <= 3 and not text.isupper()
     if not is_a_word and (folded in word_list("countries") or folded in _OTHER_COUNTRIES):
         return "country"
     return None
+
+
+def town_of(text: str, place: Mark) -> Mark:
+    """The part of a place before its first comma."""
+    return Mark(place.start, place.start + len(place.of(text).partition(",")[0].rstrip()))
 
 
 def places_in(text: str, line: Line) -> Iterator[Place]:
@@ -87,11 +96,33 @@ def places_in(text: str, line: Line) -> Iterator[Place]:
             yield place
 
 
+class _Chain(NamedTuple):
+    """A capitalised phrase, and the regions, countries and postcodes that follow it."""
+
+    head: Mark
+    areas: list[str]
+    end: int
+    has_postcode: bool
+    stands_alone: bool
+    """No ordinary word comes right before it."""
+
+
 def _place_from(text: str, line: Line, phrase: Mark, following: list[Mark]) -> Place | None:
-    """The place that begins in this phrase, with as many of the next ones as belong to it."""
-    stands_alone = bool(
-        _STANDS_ALONE_BEFORE.search(text[max(line.start, phrase.start - 4) : phrase.start])
-    )
+    chain = _chain_from(text, line, phrase, following)
+    head = chain.head.of(text)
+    if chain.areas or chain.has_postcode:
+        return _qualified_place(text, chain)
+    next_in_list = following and _COMMA.fullmatch(text, chain.end, following[0].start)
+    if next_in_list and area_level(head) == "country" and is_city(following[0].of(text)):
+        return Place(phrase.start, following[0].end)  # "Belarus, Minsk"
+    if not chain.stands_alone or not _STANDS_ALONE_AFTER.match(text, chain.end, line.end):
+        return None
+    if is_city(head) or (area_level(head) and head not in _CODES):
+        return Place(phrase.start, chain.end, "likely")
+    return Place(phrase.start, chain.end, "possible") if is_town(head) or area_level(head) else None
+
+
+def _chain_from(text: str, line: Line, phrase: Mark, following: list[Mark]) -> _Chain:
     head, areas = _with_own_region(text, phrase)
     end = _past_postcode(text, phrase.end, line)
     for candidate in following:
@@ -100,34 +131,27 @@ def _place_from(text: str, line: Line, phrase: Mark, following: list[Mark]) -> P
             break
         areas.append(area.of(text))
         end = _past_postcode(text, area.end, line)
-    town = _town_at_end(text, head)
-    has_postcode = text[end - 1].isdigit() or bool(re.search(r"\d[A-Z]{2}$", text[end - 3 : end]))
-    if town and (areas or has_postcode):
-        is_whole = town.start == head.start or not stands_alone
-        if (
-            is_whole
-            or not _could_be_a_town(head.of(text))
-            or len(head.of(text).split()) > 2
-            or is_city(town.of(text))
-        ):
-            return Place(town.start, end)
-        return Place(head.start, end, "likely")
-    if area_level(head.of(text)) and (areas or has_postcode):
-        return Place(head.start, end)
-    for town_after in following[:1]:
-        # "Belarus, Minsk", with the country first.
-        is_next = _COMMA.fullmatch(text, end, town_after.start) and is_city(town_after.of(text))
-        if is_next and area_level(head.of(text)) == "country":
-            return Place(head.start, town_after.end)
-    if areas:
-        return _unknown_town(text, head, end, areas[0], has_postcode, stands_alone)
-    is_known = is_town(head.of(text)) or area_level(head.of(text))
-    if is_known and stands_alone and _STANDS_ALONE_AFTER.match(text, end, line.end):
-        is_large = is_city(head.of(text)) or (
-            area_level(head.of(text)) and head.of(text) not in _CODES
-        )
-        return Place(head.start, end, "likely" if is_large else "possible")
-    return None
+    has_postcode = bool(re.search(r"\d(?:[A-Z]{2})?$", text[max(0, end - 3) : end]))
+    before = phrase.text_before(text, min(4, phrase.start - line.start))
+    return _Chain(head, areas, end, has_postcode, bool(_STANDS_ALONE_BEFORE.search(before)))
+
+
+def _qualified_place(text: str, chain: _Chain) -> Place | None:
+    head, town = chain.head.of(text), _town_at_end(text, chain.head)
+    if town is None and area_level(head):
+        return Place(chain.head.start, chain.end)
+    if town is None:
+        return _unknown_town(text, chain) if chain.areas else None
+    # "Upper Marlow, KS" is more likely one town than a firm called Upper.
+    has_a_first_word = len(head.split()) == 2 and town.start > chain.head.start
+    if (
+        has_a_first_word
+        and chain.stands_alone
+        and _could_be_a_town(head)
+        and not is_city(town.of(text))
+    ):
+        return Place(chain.head.start, chain.end, "likely")
+    return Place(town.start, chain.end)
 
 
 def _with_own_region(text: str, phrase: Mark) -> tuple[Mark, list[str]]:
@@ -151,9 +175,8 @@ def _area_at(text: str, phrase: Mark) -> Mark | None:
         return None
     for count in range(min(_LONGEST_CITY, len(parts)), 0, -1):
         area = " ".join(parts[:count])
-        if area_level(area) and not words.ORGANISATION_WORDS.intersection(
-            map(fold, parts[count:][:1])
-        ):
+        next_word = fold("".join(parts[count : count + 1]))
+        if area_level(area) and next_word not in words.ORGANISATION_WORDS:
             return Mark(phrase.start, phrase.start + len(area))
     return None
 
@@ -163,35 +186,27 @@ def _town_at_end(text: str, phrase: Mark) -> Mark | None:
     for count in range(min(_LONGEST_CITY, len(parts)), 0, -1):
         town = " ".join(parts[-count:])
         # "University of Leeds, UK" names a school, and no place of its own.
-        if is_town(town) and parts[:-count][-1:] not in (["of"], ["de"]):
+        if is_town(town) and not phrase.of(text).removesuffix(town).endswith((" of ", " de ")):
             return Mark(phrase.end - len(town), phrase.end)
     return None
 
 
 def _could_be_a_town(text: str) -> bool:
-    other_things = (
-        words.ORGANISATION_WORDS,
-        words.SCHOOL_WORDS,
-        words.DEGREES,
-        words.SUBJECTS,
-        words.TITLES,
-    )
     parts = words.folded_words(text)
-    return len(parts) <= 3 and not any(kind.intersection(parts) for kind in other_things)
+    return len(parts) <= 3 and _NEVER_IN_A_TOWN.isdisjoint(parts)
 
 
-def _unknown_town(
-    text: str, head: Mark, end: int, area: str, has_postcode: bool, stands_alone: bool
-) -> Place | None:
-    if words.WAYS_OF_WORKING.fullmatch(head.of(text)):
+def _unknown_town(text: str, chain: _Chain) -> Place | None:
+    head, area = chain.head.of(text), chain.areas[0]
+    if words.WAYS_OF_WORKING.fullmatch(head):
         return None
-    if not _could_be_a_town(head.of(text)):
-        # In "Fernway Ltd Tarnville, KS", the town is what follows the legal form.
-        rest = re.search(r"\b(?:Inc|LLC|Ltd|Corp|Corporation|Company)\.? (.+)", head.of(text))
-        return (
-            Place(head.start + rest.start(1), end) if rest and _could_be_a_town(rest[1]) else None
-        )
-    if has_postcode:
-        return Place(head.start, end)
-    is_likely = area_level(area) == "region" and area not in _ALSO_DEGREES and stands_alone
-    return Place(head.start, end, "likely" if is_likely else "possible")
+    if not _could_be_a_town(head):
+        # In "Marlow Ltd Holmville, KS", the town is what follows the legal form.
+        rest = re.search(r"\b(?:Inc|LLC|Ltd|Corp|Corporation|Company)\.? (.+)", head)
+        if rest and _could_be_a_town(rest[1]):
+            return Place(chain.head.start + rest.start(1), chain.end)
+        return None
+    if chain.has_postcode:
+        return Place(chain.head.start, chain.end)
+    is_likely = area_level(area) == "region" and area not in _ALSO_DEGREES and chain.stands_alone
+    return Place(chain.head.start, chain.end, "likely" if is_likely else "possible")

@@ -88,10 +88,10 @@ ORGANISATION_WORDS = LEGAL_FORMS - word_set("private se sa sas ab co") | word_se
     trust university ventures infotech
 """)
 WAYS_OF_WORKING = re.compile(
-    r"(?i)(?:(?:fully )?remote(?:ly)?|remoto|hybrid|on-? ?site|(?:full|part)[- ]?time|contract(?:or)?"
-    r"|permanent|temporary|seasonal|freelanc(?:e|er|ing)|self[- ]?employed|independent|online"
-    r"|virtual|work from home|wfh|various\b.*|confidential|current|present|cdi|cdd|stage|alternance"
-    r"|co-?op|n/?a|(?:\d+ ?(?:years?|yrs?|months?|mos?) ?)+)"
+    r"(?i)(?:(?:fully )?remote(?:ly)?|remoto|hybrid|on-? ?site|(?:full|part)[- ]?time"
+    r"|contract(?:or)?|permanent|temporary|seasonal|freelanc(?:e|er|ing)|self[- ]?employed"
+    r"|independent|online|virtual|work from home|wfh|various\b.*|confidential|current|present"
+    r"|cdi|cdd|stage|alternance|co-?op|n/?a|(?:\d+ ?(?:years?|yrs?|months?|mos?) ?)+)"
 )
 """What stands where an employer or a place would, and is neither."""
 
@@ -123,6 +123,18 @@ SUBJECTS = word_set("""
 SMALL_WORDS = word_set(
     "of and the for in at on to a an de del la le du des di da für von und y et e"
 )
+
+TEAM_WORDS = (
+    SUBJECTS
+    | SMALL_WORDS
+    | word_set("""
+    backend frontend front back end full stack fullstack platform team department dept division unit
+    product products infrastructure operations sales research cloud mobile web ai ml ios android
+    security growth payments core support quality qa devops development customer machine learning
+    rd r d hr it java python react key responsibilities duties achievements summer etc
+""")
+)
+"""A phrase of these alone names a team or a field, and no employer."""
 
 NAME_PARTICLES = word_set(
     "van von de del della der den la le da di du dos das bin binti ibn al el ter ten"

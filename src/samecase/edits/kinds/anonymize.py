@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator
 
 from samecase.cases.marks import Mark, Marks
 from samecase.cases.names import Person
-from samecase.cases.rules.mentions import core_of
 from samecase.cases.rules.places import area_level
+from samecase.cases.rules.short_names import core_of
 from samecase.cases.spans import Coverage
 from samecase.edits.base import Edit, EditKind, Location, check_known, levels_of, require
 from samecase.edits.draft import Draft, Promise, Replacement

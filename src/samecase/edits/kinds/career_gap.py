@@ -137,7 +137,7 @@ def _key_of(text: str, value: Mark) -> str:
 
 
 KIND = EditKind(
-    summary="Puts two years before the latest job and moves earlier dates back, so no experience is lost.",
+    summary="Puts two years between two jobs, and moves all earlier dates back.",
     options=ValuesSpec,
     build=_build,
     correction="1.0.0 put some breaks inside a job, and moved numbers that were no dates",
