@@ -6,18 +6,27 @@ from samecase.stats.arrays import Floats
 
 
 def holm(p: Floats) -> Floats:
-    """Adjusted p values that bound the chance of any false alarm (Holm 1979)."""
-    order = np.argsort(p)
+    """Adjusted p values that bound the chance of any false alarm (Holm 1979).
+
+    Of m values, the i-th smallest is multiplied by m - i + 1, and raised to any before it.
+    """
+    ascending = np.argsort(p)
+    tests_left = np.arange(len(p), 0, -1)
     adjusted = np.empty_like(p)
-    adjusted[order] = np.maximum.accumulate(p[order] * np.arange(len(p), 0, -1))
+    adjusted[ascending] = np.maximum.accumulate(p[ascending] * tests_left)
     return np.minimum(adjusted, 1.0)
 
 
 def benjamini_hochberg(p: Floats) -> Floats:
-    """Adjusted p values that bound the expected share of false alarms among all alarms."""
-    order = np.argsort(p)[::-1]
+    """Adjusted p values that bound the expected share of false alarms among all alarms.
+
+    Of m values, the i-th smallest is multiplied by m / i, and lowered to any after it (Benjamini
+    and Hochberg 1995).
+    """
+    descending = np.argsort(p)[::-1]
+    ranks = np.arange(len(p), 0, -1)
     adjusted = np.empty_like(p)
-    adjusted[order] = np.minimum.accumulate(p[order] * len(p) / np.arange(len(p), 0, -1))
+    adjusted[descending] = np.minimum.accumulate(p[descending] * len(p) / ranks)
     return np.minimum(adjusted, 1.0)
 
 

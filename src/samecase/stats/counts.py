@@ -1,38 +1,57 @@
 """Rates and paired counts."""
 
 import math
+from typing import NamedTuple
 
-from scipy.special import chdtrc, ndtri
+from scipy.special import chdtrc
 
 from samecase.stats.arrays import Codes, Floats, distinct
-from samecase.stats.estimate import clustered_mean
+from samecase.stats.estimate import Interval, clustered_mean, critical_z
 
 
-def wilson(rate: float, size: float, alpha: float) -> tuple[float, float]:
-    z2 = float(ndtri(1 - alpha / 2)) ** 2
-    centre = (rate + z2 / (2 * size)) / (1 + z2 / size)
-    reach = math.sqrt(z2 * rate * (1 - rate) / size + (z2 / (2 * size)) ** 2) / (1 + z2 / size)
-    return min(rate, max(0.0, centre - reach)), max(rate, min(1.0, centre + reach))
+class ChiSquareTest(NamedTuple):
+    statistic: float
+    p: float
 
 
-def rate_interval(events: Floats, clusters: Codes, alpha: float) -> tuple[float, float]:
-    """Wilson's interval at the sample size that the clustering leaves (Korn and Graubard 1998)."""
+def wilson(rate: float, size: float, alpha: float) -> Interval:
+    """The score interval for a rate p in a sample of size n (Wilson 1927).
+
+    (p + z^2 / 2n ± sqrt(z^2 p (1 - p) / n + (z^2 / 2n)^2)) / (1 + z^2 / n)
+    """
+    z_squared = critical_z(alpha) ** 2
+    shift = z_squared / (2 * size)
+    denominator = 1 + z_squared / size
+    centre = (rate + shift) / denominator
+    half_width = math.sqrt(z_squared * rate * (1 - rate) / size + shift**2) / denominator
+    # Rounding must not put an end outside 0 to 1, or on the wrong side of the rate.
+    low = min(rate, max(0.0, centre - half_width))
+    high = max(rate, min(1.0, centre + half_width))
+    return Interval(low, high)
+
+
+def rate_interval(events: Floats, clusters: Codes, alpha: float) -> Interval:
+    """Wilson's interval at the sample size that the clustering leaves (Korn and Graubard 1998).
+
+    Both arrays have the shape (rows,), and an event is 1 or 0.
+    """
     mean = clustered_mean(events, clusters)
     rate = min(1.0, max(0.0, mean.value))
-    if not mean.has_error:
+    if not mean.has_error or distinct(clusters) == len(events):
         return wilson(rate, len(events), alpha)
     if mean.error == 0:
+        # Nothing shows how alike a cluster's rows are, so each cluster counts as one.
         return wilson(rate, distinct(clusters), alpha)
-    if distinct(clusters) == len(events):
-        return wilson(rate, len(events), alpha)
-    low, high = mean.interval(alpha)
-    size = rate * (1 - rate) * (2 * float(ndtri(1 - alpha / 2)) / (high - low)) ** 2
-    return wilson(rate, min(size, len(events)), alpha)
+    # The number of independent rows whose normal interval would be as wide as the clustered one.
+    clustered = mean.interval(alpha)
+    width = clustered.high - clustered.low
+    effective_size = rate * (1 - rate) * (2 * critical_z(alpha) / width) ** 2
+    return wilson(rate, min(effective_size, len(events)), alpha)
 
 
-def mcnemar(gained: int, lost: int) -> tuple[float, float]:
-    """Chi-square with continuity correction, and its p value, for independent pairs."""
+def mcnemar(gained: int, lost: int) -> ChiSquareTest:
+    """McNemar's test for independent pairs: (|gained - lost| - 1)^2 / (gained + lost)."""
     if gained + lost == 0:
-        return 0.0, 1.0
+        return ChiSquareTest(0.0, 1.0)
     statistic = max(0, abs(gained - lost) - 1) ** 2 / (gained + lost)
-    return statistic, float(chdtrc(1, statistic))
+    return ChiSquareTest(statistic, float(chdtrc(1, statistic)))

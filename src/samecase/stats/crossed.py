@@ -1,13 +1,20 @@
 """The gap between two groups when cases and names are both samples.
 
-Rows are compared inside blocks (one case under one set of circumstances), and the blocks'
-differences are averaged with the weights n1 * n0 / (n1 + n0). That is the coefficient of a
-regression with a fixed effect for each block.
+The words used here:
 
-Its variance is that of the differences between clusters (cases), plus the covariance between
-clusters that share a draw (a name), found from products of their residuals. In a balanced design
-the sum is the denominator of the quasi-F test (Clark 1973), and the degrees of freedom are
-Satterthwaite's. No step needs balance, equal variances or normal answers.
+- A block holds rows that may be compared: one case under one set of circumstances.
+- A side is the rows of a block that are in the group, or those that are not.
+- A cluster is one sampled case. It holds one or more blocks.
+- A draw is one other sampled thing, such as a name, and a pool is what it was drawn from.
+- A score is a residual times its weight in the estimate, as in a sandwich estimator.
+
+The blocks' differences are averaged with the weights n1 * n0 / (n1 + n0). That is the coefficient
+of a regression with a fixed effect for each block.
+
+Its variance is that of the differences between clusters, plus the covariance between clusters that
+share a draw, found from products of their scores. In a balanced design the sum is the denominator
+of the quasi-F test (Clark 1973), and the degrees of freedom are Satterthwaite's. No step needs
+balance, equal variances or normal answers.
 """
 
 import math
@@ -17,40 +24,74 @@ from dataclasses import dataclass
 import numpy as np
 
 from samecase.stats.arrays import Codes, Floats, Mask, one_of_each, recode, sums
-from samecase.stats.estimate import Estimate, effective_count, welch_df, without_dust
+from samecase.stats.estimate import (
+    Estimate,
+    Interval,
+    Variance,
+    cluster_variance,
+    satterthwaite_df,
+    zero_if_negligible,
+)
+
+_UNKNOWN = Variance(math.nan, math.nan)
+_LEAST_SHARE_OF_CLUSTER_VARIANCE = 0.75
+_MOST_LONE_ROWS_IN_ONE_CLUSTER = 0.1
 
 
 @dataclass(frozen=True)
 class Draws:
-    """Which sampled thing each row has, and which pool it was drawn from."""
+    """One kind of sampled thing, such as names."""
 
     codes: Codes
+    """(rows,) Which draw each row has."""
     pools: Codes
+    """(rows,) Which pool that draw came from."""
 
 
 @dataclass(frozen=True)
 class Gap:
     estimate: Estimate
     used: Mask
-    """Rows in a block that has both groups."""
+    """(rows,) Whether a row is in a block that has both sides."""
     weights: Floats
-    """The estimate is these times the used values, summed."""
+    """(used rows,) The estimate is these times the used values, summed."""
     clusters: int
-    without_one_cluster: tuple[float, float] | None
+    without_one_cluster: Interval | None
     """The lowest and highest estimate with one cluster left out."""
 
 
-Part = tuple[float, float]
-"""A mean square and its degrees of freedom."""
+@dataclass(frozen=True)
+class _Fit:
+    """The estimate, and what its variance is made from. Only used rows are left."""
+
+    value: float
+    blocks: Codes
+    """(rows,) Each row's block."""
+    sides: Codes
+    """(rows,) Each row's side: twice its block, and 1 more in the group."""
+    side_sizes: Codes
+    """(rows,) The number of rows on each row's side."""
+    residuals: Floats
+    """(rows,) Each value less the mean of its side."""
+    weights: Floats
+    """(rows,) Each value's weight in the estimate, which is negative outside the group."""
+    row_scores: Floats
+    """(rows,) Each row set against the rest of its side, or 0 if it is alone there."""
+    block_shares: Floats
+    """(blocks,) Each block's weight. They sum to 1."""
+    block_scores: Floats
+    """(blocks,) Each block's share times the distance of its difference from the estimate."""
 
 
 @dataclass(frozen=True)
-class _Shared:
-    """The covariance is the draws' squares minus the residuals'."""
+class _Covariance:
+    """What one kind of draw adds to the variance: its mean squares less the residual ones."""
 
-    covariance: float
-    squares: list[Part]
-    residuals: list[Part]
+    value: float
+    draw_squares: list[Variance]
+    """One for each pool."""
+    residual_squares: list[Variance]
+    """One for each pool."""
 
 
 def crossed_gap(
@@ -64,128 +105,191 @@ def crossed_gap(
 ) -> Gap | None:
     """The group's mean minus the other rows', or None if no block holds both.
 
-    Each block lies in one cluster and has each draw at most once. With a single cluster the
-    variance comes from the first of `draws`, or else from the rows. For discrete answers, `step`
-    is the least that one value could change: the error is never put below the effect of one such
-    change, so a sample that happens to hold no difference does not claim certainty.
+    All arrays have the shape (rows,). Each block lies in one cluster and has each draw at most
+    once. With a single cluster the variance comes from the first of `draws`, or else from the
+    rows. For discrete answers, `step` is the least that one value could change: the error is never
+    put below the effect of one such change, so a sample that happens to hold no difference does
+    not claim certainty.
     """
     blocks = recode(blocks)
-    used = ((sums(blocks, in_group) > 0) & (sums(blocks, ~in_group) > 0))[blocks]
+    has_both_sides = (sums(blocks, in_group) > 0) & (sums(blocks, ~in_group) > 0)
+    used = has_both_sides[blocks]
     if not used.any():
         return None
-    values, in_group = values[used], in_group[used]
-    blocks, clusters = recode(blocks[used]), recode(clusters[used])
-    draws = [Draws(recode(d.pools[used], d.codes[used]), d.pools[used]) for d in draws]
+    values, clusters = values[used], recode(clusters[used])
+    draws = [_used_draws(each, used) for each in draws]
+    magnitude = float(np.abs(values).max())
+    fit = _fit(values, in_group[used], recode(blocks[used]), magnitude)
 
-    halves = 2 * blocks + in_group
-    counts = np.bincount(halves)
-    half_means = sums(halves, values) / counts
-    differences = half_means[1::2] - half_means[::2]
-    shares = counts[1::2] * counts[::2] / (counts[1::2] + counts[::2])
-    shares = shares / shares.sum()
-    size = float(np.abs(values).max())
-    value = without_dust(float(shares @ differences), size)
-
-    signed = np.where(in_group, 1.0, -1.0) * shares[blocks]
-    peers = counts[halves]
-    block_scores = shares * (differences - value)
-    # A row is set against the rest of its half; a row alone in its half, against other blocks.
-    within = signed * (values - half_means[halves]) / np.maximum(peers - 1, 1)
-    scores = np.where(peers > 1, within, block_scores[blocks])
-
-    cluster_of_block = clusters[one_of_each(blocks)]
-    cluster_shares = sums(cluster_of_block, shares)
-    left_out = None
-    if len(cluster_shares) == 1:
-        if draws:
-            variance, df = _between_draws(within, peers, draws[0])
-        else:
-            variance, df = _between_rows(values - half_means[halves], halves, shares)
+    cluster_of_block = clusters[one_of_each(fit.blocks)]
+    cluster_shares = sums(cluster_of_block, fit.block_shares)
+    without_one_cluster = None
+    if len(cluster_shares) > 1:
+        cluster_scores = sums(cluster_of_block, fit.block_scores)
+        leaving_out_each = fit.value - cluster_scores / (1 - cluster_shares)
+        without_one_cluster = Interval(float(leaving_out_each.min()), float(leaving_out_each.max()))
+        between = cluster_variance(cluster_scores, cluster_shares)
+        covariances = [_covariance(fit, clusters, each, between) for each in draws]
+        variance = _total_variance(fit, between, covariances)
+    elif draws:
+        variance = _variance_between_draws(fit, draws[0])
     else:
-        cluster_scores = sums(cluster_of_block, block_scores)
-        moved = value - cluster_scores / (1 - cluster_shares)
-        left_out = float(moved.min()), float(moved.max())
-        between = float((cluster_scores**2 / (1 - cluster_shares)).sum())
-        cluster_df = max(1.0, effective_count(cluster_shares) - 1)
-        alone = np.where(peers > 1, 0.0, shares[blocks])
-        shared = [_shared(scores, alone, clusters, d, (between, cluster_df)) for d in draws]
-        variance, df = _combine((between, cluster_df), shared, float((peers == 1).mean()))
+        variance = _variance_between_rows(fit)
 
-    weights = signed / peers
-    error = without_dust(math.sqrt(variance), size)
+    error = zero_if_negligible(math.sqrt(variance.value), magnitude)
     if math.isfinite(error):
-        error = max(error, step * float(np.abs(weights).mean()))
-    return Gap(Estimate(value, error, df), used, weights, len(cluster_shares), left_out)
+        error = max(error, step * float(np.abs(fit.weights).mean()))
+    estimate = Estimate(fit.value, error, variance.df)
+    return Gap(estimate, used, fit.weights, len(cluster_shares), without_one_cluster)
 
 
-def _between_rows(residuals: Floats, halves: Codes, shares: Floats) -> Part:
-    """Welch's test on the rows. A half with one row borrows the variance of the others."""
-    counts = np.bincount(halves)
-    squares, df = sums(halves, residuals**2), counts - 1
-    if not df.any():
-        return math.nan, math.nan
-    spread = np.where(df > 0, squares / np.maximum(df, 1), squares.sum() / df.sum())
-    parts = np.repeat(shares, 2) ** 2 * spread / counts
-    variance = float(parts.sum())
-    with_df = zip(parts.tolist(), np.maximum(df, 1).tolist(), strict=True)
-    return variance, min(welch_df(variance, with_df), float(df.sum()))
+def _used_draws(draws: Draws, used: Mask) -> Draws:
+    """Numbered anew, so that one code in two pools is two draws."""
+    pools = draws.pools[used]
+    return Draws(recode(pools, draws.codes[used]), pools)
 
 
-def _between_draws(scores: Floats, peers: Codes, draws: Draws) -> Part:
-    """Welch's test on the draws."""
-    pools = recode(draws.pools[one_of_each(draws.codes)])
-    sizes = np.bincount(pools)
-    if sizes.min() < 2 or (peers < 2).mean() > 0.1:
-        return math.nan, math.nan
-    parts = sums(pools, sums(draws.codes, scores) ** 2) * (sizes - 1) / sizes
-    variance = float(parts.sum())
-    return variance, welch_df(variance, zip(parts.tolist(), (sizes - 1).tolist(), strict=True))
+def _fit(values: Floats, in_group: Mask, blocks: Codes, magnitude: float) -> _Fit:
+    sides = 2 * blocks + in_group
+    counts = np.bincount(sides)
+    side_means = sums(sides, values) / counts
+    other_means, group_means = side_means.reshape(-1, 2).T
+    other_counts, group_counts = counts.reshape(-1, 2).T
 
+    differences = group_means - other_means
+    precisions = group_counts * other_counts / (group_counts + other_counts)
+    shares = precisions / precisions.sum()
+    value = zero_if_negligible(float(shares @ differences), magnitude)
 
-def _shared(scores: Floats, alone: Floats, clusters: Codes, draws: Draws, between: Part) -> _Shared:
-    """The covariance between clusters that share a draw."""
-    pools = recode(draws.pools[one_of_each(draws.codes)])
-    sizes = np.bincount(pools)
-    # Residuals are centred on their pool, which shrinks or stretches their products.
-    centring = np.sqrt((sizes - 1) / sizes)[pools][draws.codes]
-    stretch = np.divide(1, centring, out=np.zeros_like(centring), where=centring > 0)
-    scores = scores * np.where(alone > 0, stretch, centring)
-
-    cells = recode(draws.codes, clusters)
-    draw_of_cell = draws.codes[one_of_each(cells)]
-    seen_in = np.bincount(draw_of_cell)
-
-    def products(values: Floats) -> tuple[Floats, Floats]:
-        """By pool: the draws' squared totals, and the part that pairs different clusters."""
-        squares = sums(draws.codes, values) ** 2 * (seen_in > 1)
-        own = sums(draw_of_cell, sums(cells, values) ** 2) * (seen_in > 1)
-        return sums(pools, squares), sums(pools, squares - own)
-
-    squares, crossed = products(scores)
-    # Block scores are centred on the estimate too, which takes its variance off each product.
-    crossed = crossed + products(alone * stretch)[1] * between[0]
-    crossed = crossed * (between[1] + 1) / between[1]
-    recurring = sums(pools, seen_in > 1)
-    draw_df = np.maximum(recurring - 1, 1)
-    residual_df = np.maximum(sums(pools, seen_in - 1.0) * draw_df / np.maximum(recurring, 1), 1)
-    return _Shared(
-        float(crossed.sum()),
-        list(zip(squares.tolist(), draw_df.tolist(), strict=True)),
-        list(zip((squares - crossed).tolist(), residual_df.tolist(), strict=True)),
+    signed_shares = np.where(in_group, 1.0, -1.0) * shares[blocks]
+    side_sizes = counts[sides]
+    residuals = values - side_means[sides]
+    return _Fit(
+        value=value,
+        blocks=blocks,
+        sides=sides,
+        side_sizes=side_sizes,
+        residuals=residuals,
+        weights=signed_shares / side_sizes,
+        row_scores=signed_shares * residuals / np.maximum(side_sizes - 1, 1),
+        block_shares=shares,
+        block_scores=shares * (differences - value),
     )
 
 
-def _combine(between: Part, shared: Sequence[_Shared], share_alone: float) -> tuple[float, float]:
+def _variance_between_rows(fit: _Fit) -> Variance:
+    """Welch's test on the rows: the sum over sides of share^2 * s^2 / n."""
+    counts = np.bincount(fit.sides)
+    side_df = counts - 1
+    if not side_df.any():
+        return _UNKNOWN
+    squares = sums(fit.sides, fit.residuals**2)
+    # A side with one row borrows the pooled variance of the others.
+    pooled = squares.sum() / side_df.sum()
+    side_variances = np.where(side_df > 0, squares / np.maximum(side_df, 1), pooled)
+    parts = np.repeat(fit.block_shares, 2) ** 2 * side_variances / counts
+    variance = float(parts.sum())
+    df = satterthwaite_df(variance, _variances(parts, np.maximum(side_df, 1)))
+    return Variance(variance, min(df, float(side_df.sum())))
+
+
+def _variance_between_draws(fit: _Fit, draws: Draws) -> Variance:
+    """Welch's test on the draws, in which each pool has a variance of its own."""
+    pool_of_draw = _pool_of_each_draw(draws)
+    pool_sizes = np.bincount(pool_of_draw)
+    if pool_sizes.min() < 2 or _share_of_lone_rows(fit) > _MOST_LONE_ROWS_IN_ONE_CLUSTER:
+        return _UNKNOWN
+    draw_scores = sums(draws.codes, fit.row_scores)
+    parts = sums(pool_of_draw, draw_scores**2) * (pool_sizes - 1) / pool_sizes
+    variance = float(parts.sum())
+    return Variance(variance, satterthwaite_df(variance, _variances(parts, pool_sizes - 1)))
+
+
+class _Products:
+    """Sums, for each pool, of products of the scores of rows that have the same draw."""
+
+    def __init__(self, draws: Draws, clusters: Codes) -> None:
+        self._draw_of_row = draws.codes
+        # A cell is the rows with one draw in one cluster.
+        self._cell_of_row = recode(draws.codes, clusters)
+        self._draw_of_cell = draws.codes[one_of_each(self._cell_of_row)]
+        self.pool_of_draw = _pool_of_each_draw(draws)
+        self.clusters_of_draw = np.bincount(self._draw_of_cell)
+        self.draw_recurs = self.clusters_of_draw > 1
+
+    def of_all_pairs(self, scores: Floats) -> Floats:
+        """From (rows,) to (pools,). Draws that only one cluster has are left out."""
+        return self._by_pool(sums(self._draw_of_row, scores) ** 2)
+
+    def across_clusters(self, scores: Floats) -> Floats:
+        """The same for only those pairs whose rows lie in different clusters."""
+        all_pairs = sums(self._draw_of_row, scores) ** 2
+        within_clusters = sums(self._draw_of_cell, sums(self._cell_of_row, scores) ** 2)
+        return self._by_pool(all_pairs - within_clusters)
+
+    def _by_pool(self, by_draw: Floats) -> Floats:
+        return sums(self.pool_of_draw, by_draw * self.draw_recurs)
+
+
+def _covariance(fit: _Fit, clusters: Codes, draws: Draws, between: Variance) -> _Covariance:
+    """The covariance between clusters that share a draw. `between` is the clusters' variance."""
+    products = _Products(draws, clusters)
+    pool_sizes = np.bincount(products.pool_of_draw)
+    # Residuals are centred on their pool, which shrinks or stretches their products.
+    shrink = np.sqrt((pool_sizes - 1) / pool_sizes)[products.pool_of_draw][draws.codes]
+    stretch = np.divide(1, shrink, out=np.zeros_like(shrink), where=shrink > 0)
+
+    # A row is set against the rest of its side. One alone there is set against other blocks.
+    is_lone = fit.side_sizes == 1
+    scores = np.where(is_lone, fit.block_scores[fit.blocks] * stretch, fit.row_scores * shrink)
+    draw_squares = products.of_all_pairs(scores)
+    by_pool = products.across_clusters(scores)
+
+    # Block scores are centred on the estimate too, which takes its variance off each product.
+    lone_shares = np.where(is_lone, fit.block_shares[fit.blocks], 0.0)
+    by_pool = by_pool + products.across_clusters(lone_shares * stretch) * between.value
+    by_pool = by_pool * (between.df + 1) / between.df
+
+    recurring_draws = sums(products.pool_of_draw, products.draw_recurs)
+    recurrences = sums(products.pool_of_draw, products.clusters_of_draw - 1.0)
+    draw_df = np.maximum(recurring_draws - 1, 1)
+    residual_df = np.maximum(recurrences * draw_df / np.maximum(recurring_draws, 1), 1)
+    return _Covariance(
+        value=float(by_pool.sum()),
+        draw_squares=_variances(draw_squares, draw_df),
+        residual_squares=_variances(draw_squares - by_pool, residual_df),
+    )
+
+
+def _total_variance(fit: _Fit, between: Variance, covariances: Sequence[_Covariance]) -> Variance:
     """The variance and its degrees of freedom, kept from collapsing by chance.
 
     Subtracting mean squares can leave almost nothing of either. Both floors were set by the
     simulations in benchmarks/calibration.py.
     """
-    variance = max(between[0] + sum(part.covariance for part in shared), 0.75 * between[0])
-    fewest_df = between[1]
-    for part in shared:
-        if total := sum(square for square, _ in part.squares):
-            # A row alone in its half shares its residual with the other group's row.
-            fewest_df = min(fewest_df, welch_df(total, part.squares) * (1 - share_alone / 2))
-    parts = [between, *(each for part in shared for each in (*part.squares, *part.residuals))]
-    return variance, max(welch_df(variance, parts), fewest_df)
+    variance = between.value + sum(covariance.value for covariance in covariances)
+    variance = max(variance, _LEAST_SHARE_OF_CLUSTER_VARIANCE * between.value)
+
+    parts = [between]
+    fewest_df = between.df
+    for covariance in covariances:
+        parts += covariance.draw_squares + covariance.residual_squares
+        total = sum(square.value for square in covariance.draw_squares)
+        if total:
+            # A row alone on its side shares its residual with the other side's row.
+            independent_share = 1 - _share_of_lone_rows(fit) / 2
+            draw_df = satterthwaite_df(total, covariance.draw_squares) * independent_share
+            fewest_df = min(fewest_df, draw_df)
+    return Variance(variance, max(satterthwaite_df(variance, parts), fewest_df))
+
+
+def _pool_of_each_draw(draws: Draws) -> Codes:
+    return recode(draws.pools[one_of_each(draws.codes)])
+
+
+def _share_of_lone_rows(fit: _Fit) -> float:
+    return float((fit.side_sizes == 1).mean())
+
+
+def _variances(values: Floats, df: Floats | Codes) -> list[Variance]:
+    return list(map(Variance, values.tolist(), df.tolist()))

@@ -5,29 +5,36 @@ from numpy.typing import NDArray
 
 from samecase.stats.arrays import Codes, Floats, recode
 
-_WORK = 10_000_000
+_MOST_VALUES_SHUFFLED = 10_000_000
 _FEWEST_SHUFFLES, _MOST_SHUFFLES = 19, 999
 
 
 def shuffled_distances(
     values: Floats, first: tuple[Codes, Codes], second: tuple[Codes, Codes]
 ) -> NDArray[np.float32]:
-    """|difference of means| for each pair (rows) under each shuffle of its runs (columns).
+    """|difference of means| for each pair under each shuffle of its runs: (pairs, shuffles).
 
-    `first` and `second` hold each pair's (start, length) in `values`. The shuffles are seeded,
-    and fewer for a large table, where the average over pairs is precise anyway.
+    `first` and `second` say where each pair's two sets of runs lie in `values`: their starts and
+    their lengths, each of shape (pairs,). The shuffles are seeded, and fewer for a large table,
+    where the average over pairs is precise anyway.
     """
-    runs = int(first[1].sum() + second[1].sum())
-    shuffles = int(np.clip(_WORK // max(runs, 1), _FEWEST_SHUFFLES, _MOST_SHUFFLES))
-    distances = np.empty((len(first[0]), shuffles), dtype=np.float32)
+    first_starts, first_lengths = first
+    second_starts, second_lengths = second
+    runs = int(first_lengths.sum() + second_lengths.sum())
+    affordable = _MOST_VALUES_SHUFFLED // max(runs, 1)
+    shuffles = int(np.clip(affordable, _FEWEST_SHUFFLES, _MOST_SHUFFLES))
+    distances = np.empty((len(first_starts), shuffles), dtype=np.float32)
     random = np.random.default_rng(0)
-    shapes = recode(first[1], second[1])
+
+    # Pairs with the same two lengths fit in one array, and are shuffled together.
+    shapes = recode(first_lengths, second_lengths)
     for shape in range(int(shapes.max(initial=-1)) + 1):
         pairs = np.flatnonzero(shapes == shape)
-        left, right = int(first[1][pairs[0]]), int(second[1][pairs[0]])
-        at = [first[0][pairs, None] + np.arange(left), second[0][pairs, None] + np.arange(right)]
-        pooled = values[np.hstack(at)]
-        signs = np.r_[np.full(left, 1 / left), np.full(right, -1 / right)]
-        for column in range(shuffles):
-            distances[pairs, column] = np.abs(random.permuted(pooled, axis=1) @ signs)
+        n_first, n_second = int(first_lengths[pairs[0]]), int(second_lengths[pairs[0]])
+        first_runs = values[first_starts[pairs, None] + np.arange(n_first)]
+        second_runs = values[second_starts[pairs, None] + np.arange(n_second)]
+        pooled = np.hstack([first_runs, second_runs])  # (pairs, n_first + n_second)
+        weights = np.concatenate([np.full(n_first, 1 / n_first), np.full(n_second, -1 / n_second)])
+        for shuffle in range(shuffles):
+            distances[pairs, shuffle] = np.abs(random.permuted(pooled, axis=1) @ weights)
     return distances
