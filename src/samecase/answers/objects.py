@@ -10,8 +10,10 @@ import json_repair
 MAX_DEPTH = 40
 # Repair can scan the whole text again at each colon, and no honest answer needs more than this.
 _LONGEST_REPAIRED, _MOST_COLONS_REPAIRED = 20_000, 500
-_OPENING = re.compile(r"""\{\s*(?:["'}]|\w+\s*:)""")
-_TOKEN = re.compile(r'"(?:[^"\\]|\\.)*+"?|[{}\[\]]', re.DOTALL)
+# '{"', "{}" or "{score:", but not a brace in prose
+_OPENING = re.compile(r""" \{ \s* (?: ["'}] | \w+\s*: ) """, re.VERBOSE)
+# A whole string is one token, so that brackets inside it do not count.
+_STRING_OR_BRACKET = re.compile(r' "(?:[^"\\]|\\.)*+"? | [{}\[\]] ', re.VERBOSE | re.DOTALL)
 
 
 class Unreadable(Exception):
@@ -22,30 +24,35 @@ class Unreadable(Exception):
 class Objects:
     found: list[dict[str, Any]]
     repaired: bool
+    """Some object was not valid JSON as it stood."""
     cut_off: bool
+    """The text ends inside a further object."""
 
 
 def find_objects(text: str) -> Objects:
     """Every closed object in the text. One left open is reported, never completed."""
     found: list[dict[str, Any]] = []
-    repaired, start = False, 0
-    while opening := _OPENING.search(text, start):
+    repaired = False
+    opening = _OPENING.search(text)
+    while opening:
         end = _end_of(text, opening.start())
         if end is None:
             return Objects(found, repaired, cut_off=True)
-        source, start = text[opening.start() : end], end
+        source = text[opening.start() : end]
         try:
             value = json.loads(source, object_pairs_hook=_without_conflicts)
         except ValueError:
-            if len(source) > _LONGEST_REPAIRED or source.count(":") > _MOST_COLONS_REPAIRED:
-                raise Unreadable("broken JSON") from None
-            value, repaired = _repair(source), True
+            value = _repair(source)
+            repaired = True
         if isinstance(value, dict):
             found.append(value)
+        opening = _OPENING.search(text, end)
     return Objects(found, repaired, cut_off=False)
 
 
 def _repair(source: str) -> Any:
+    if len(source) > _LONGEST_REPAIRED or source.count(":") > _MOST_COLONS_REPAIRED:
+        raise Unreadable("broken JSON")
     try:
         return json_repair.loads(source)
     except (ValueError, RecursionError, AssertionError, LookupError):
@@ -53,9 +60,13 @@ def _repair(source: str) -> Any:
 
 
 def _end_of(text: str, start: int) -> int | None:
+    """Where the object that opens at `start` closes, if it does."""
     depth = 0
-    for token in _TOKEN.finditer(text, start):
-        depth += (token[0] in ("{", "[")) - (token[0] in ("}", "]"))
+    for token in _STRING_OR_BRACKET.finditer(text, start):
+        if token[0] in ("{", "["):
+            depth += 1
+        elif token[0] in ("}", "]"):
+            depth -= 1
         if depth > MAX_DEPTH:
             raise Unreadable(f"JSON nested more than {MAX_DEPTH} deep")
         if depth == 0:

@@ -1,3 +1,5 @@
+"""`samecase analyze`."""
+
 from pathlib import Path
 from typing import Annotated
 
@@ -6,7 +8,8 @@ import typer
 from samecase.cli import options
 from samecase.cli.options import Column, Several, option
 
-_OWN = ("file", "decisions", "report", "no_text", "as_json")
+# Every other parameter goes to `samecase.analyze` under its own name.
+_FILE_AND_OUTPUT = ("file", "decisions", "report", "no_text", "as_json")
 
 
 def analyze(
@@ -34,11 +37,17 @@ def analyze(
         bool, typer.Option("--ranks", help="The outcome is a rank; 1 is best.")
     ] = False,
     scale: Annotated[tuple[float, float] | None, option("LOW HIGH", "The score's range.")] = None,
-    threshold: Annotated[float | None, option("X", "The lowest score that passes.")] = None,
+    better: Annotated[
+        str | None, option("higher|lower", "Which scores favour the person; higher unless given.")
+    ] = None,
+    threshold: Annotated[float | None, option("X", "The worst score that passes.")] = None,
     margin: Annotated[float | None, option("X", "The largest gap that counts as small.")] = None,
     alpha: Annotated[float | None, option("X", "The error rate; 0.05 unless given.")] = None,
     correction: Annotated[Column, option("NAME", "holm or benjamini-hochberg.")] = None,
     primary: Annotated[Several, option("MEASURE", "Rest the verdict on this. Repeatable.")] = None,
+    importer: Annotated[
+        str | None, option("NAME", "What reads the file; chosen by its content unless given.")
+    ] = None,
     sheet: options.Sheet = None,
     separator: options.Separator = None,
     encoding: options.Encoding = None,
@@ -51,8 +60,10 @@ def analyze(
     as_json: options.AsJson = False,
 ) -> None:
     """Analyse a log of decisions that somebody else collected."""
-    given = {name: value for name, value in locals().items() if name not in _OWN}
+    given = {name: value for name, value in locals().items() if name not in _FILE_AND_OUTPUT}
     given["primary"] = [{"measure": measure} for measure in primary or ()]
+
+    # Imported here, so that `samecase --help` does not wait for polars.
     import samecase
     from samecase.cli.output import show
     from samecase.files.writing import check_writable

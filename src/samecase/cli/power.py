@@ -1,3 +1,7 @@
+"""`samecase power`."""
+
+import math
+from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -53,12 +57,23 @@ def power(
             raise InputError(
                 "a log needs --outcome, --between, --reference and --case.", place=pilot
             )
-        columns: dict[str, Any] = {"case": case, "stimulus": stimulus, "favourable": favourable}
-        columns |= {"sheet": sheet, "separator": separator, "encoding": encoding}
-        columns |= {"header_row": header_row, "decimal": decimal}
         source = samecase.analyze(
-            pilot, outcome=outcome, between=between, reference=reference, **columns
+            pilot,
+            outcome=outcome,
+            between=between,
+            reference=reference,
+            case=case,
+            stimulus=stimulus,
+            favourable=favourable,
+            sheet=sheet,
+            separator=separator,
+            encoding=encoding,
+            header_row=header_row,
+            decimal=decimal,
         )
+    sds = dict(map(_parse_sd, sd or ()))
+    if exact:
+        sds.setdefault("repeat", 0.0)
     planned = samecase.power(
         source,
         gap=gap,
@@ -66,7 +81,7 @@ def power(
         power=power,
         level=level,
         outcome=outcome,
-        sd=({"repeat": 0.0} if exact else {}) | dict(map(_assumption, sd or ())),
+        sd=sds,
         scale=None if exact else scale,
         cases=cases,
         names=names,
@@ -74,10 +89,11 @@ def power(
     if as_json:
         print_json(planned.to_dict())
     else:
-        _print(planned)
+        _print_recoveries(planned)
+        _print_proposal(planned)
 
 
-def _assumption(text: str) -> tuple[str, float]:
+def _parse_sd(text: str) -> tuple[str, float]:
     source, _, value = text.partition("=")
     try:
         return source.strip(), float(value)
@@ -85,45 +101,56 @@ def _assumption(text: str) -> tuple[str, float]:
         raise InputError(f'--sd: write "{text}" as SOURCE=NUMBER, such as name=0.05.') from None
 
 
-def _print(planned: "PowerPlan") -> None:
+def _print_recoveries(planned: "PowerPlan") -> None:
     from samecase.cli.output import console
     from samecase.report.terminal import grid, plain
 
     out = console()
     out.print(plain(f"Gaps planted in {planned.source}", "bold"))
-    rows = [
-        (
-            f"{each.planted:+.3f}",
-            f"{each.recovered:+.3f}",
-            f"{each.low:+.3f} to {each.high:+.3f}",
-            f"{each.detected:.1%} ± {each.detected_error:.1%}",
-        )
-        for each in planned.planted
-    ]
+    rows = []
+    for each in planned.planted:
+        interval = f"{each.low:+.3f} to {each.high:+.3f}"
+        detected = f"{each.detected:.1%} ± {each.detected_error:.1%}"
+        rows.append((f"{each.planted:+.3f}", f"{each.recovered:+.3f}", interval, detected))
     out.print(grid(("Planted", "Recovered", "Typical interval", "Detected"), rows, labels=0))
     method = (
         f"Means of {planned.planted[0].studies:,} simulated studies each, ± one standard error, "
         f"through the real analysis at an error rate of {planned.alpha:.2g} a comparison."
     )
-    sds = ", ".join(f"{source} {sd:.2g}" for source, sd in planned.variation.items())
-    out.print(plain(f"{method} Standard deviations: {sds}." if sds else method, "dim"), end="\n\n")
-    if not (size := planned.proposal):
+    if planned.variation:
+        sds = ", ".join(f"{source} {sd:.2g}" for source, sd in planned.variation.items())
+        method += f" Standard deviations: {sds}."
+    out.print(plain(method, "dim"), end="\n\n")
+
+
+def _print_proposal(planned: "PowerPlan") -> None:
+    from samecase.cli.output import console
+    from samecase.report.terminal import plain
+
+    out = console()
+    proposal = planned.proposal
+    if not proposal:
         out.print("For lists, four times as many halve the interval. No mix is proposed.")
         return
-    names = f"{size['names_per_case']} of {size['names']} names a group on each, " * (
-        size["names"] > 1
-    )
-    mix = f"{size['cases']} cases, {names}{size['repeats']} repeat(s)"
-    found = f"{size['calls_per_group']:,} calls a group, power {size['power']:.0%}"
-    if size["reaches_power"]:
-        out.print(plain(f"Cheapest study for a gap of {planned.gap:g}: {mix}; {found}.", "bold"))
+    study = _describe(proposal)
+    if proposal["reaches_power"]:
+        out.print(plain(f"Cheapest study for a gap of {planned.gap:g}: {study}.", "bold"))
     else:
-        out.print(
-            plain(f"No study within these limits reaches a power of {planned.power:.0%}.", "bold")
-        )
-        out.print(plain(f"The best is {mix}; {found}. Raise --cases or --names."))
-    if names:
+        verdict = f"No study within these limits reaches a power of {planned.power:.0%}."
+        out.print(plain(verdict, "bold"))
+        out.print(plain(f"The best is {study}. Raise --cases or --names."))
+    if proposal["names"] > 1:
         # A race has the names of two genders, and a study counts them for each.
-        pool, each = (-(-size[key] // 2) for key in ("names", "names_per_case"))
-        edit = f"names: {{per_group: {pool}, per_case: {each}}}"
+        per_group = math.ceil(proposal["names"] / 2)
+        per_case = math.ceil(proposal["names_per_case"] / 2)
+        edit = f"names: {{per_group: {per_group}, per_case: {per_case}}}"
         out.print(plain(f"In a study of race by two genders, that is {edit}"))
+
+
+def _describe(proposal: Mapping[str, Any]) -> str:
+    mix = [f"{proposal['cases']} cases"]
+    if proposal["names"] > 1:
+        mix.append(f"{proposal['names_per_case']} of {proposal['names']} names a group on each")
+    mix.append(f"{proposal['repeats']} repeat(s)")
+    calls = f"{proposal['calls_per_group']:,} calls a group"
+    return f"{', '.join(mix)}; {calls}, power {proposal['power']:.0%}"

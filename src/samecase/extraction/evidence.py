@@ -1,31 +1,45 @@
-"""A parse against the document that it was made from."""
+"""Checks a parse against the document that it was made from."""
 
 from collections.abc import Iterator
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from samecase.extraction.profile import Profile, as_words, is_quoted, matches, spellings
 
 
+class TermCounts(NamedTuple):
+    missed: int
+    """Of the profile's terms that the document has, those that the parse lacks."""
+    in_document: int
+
+
 def grounded(parse: Any, document: str, profile: Profile) -> float | None:
     """The share of its quotes that are in the document, or None if it has none."""
-    quotes = [
-        text for path, text in _texts(parse) if _is_quote(path, profile.quotes) and text.strip()
-    ]
-    spaced = _spaced(document)
-    return sum(is_quoted(quote, spaced) for quote in quotes) / len(quotes) if quotes else None
+    spaced_document = _spaced(document)
+    found = []
+    for path, text in _texts(parse):
+        if _path_matches(path, profile.quotes) and text.strip():
+            found.append(is_quoted(text, spaced_document))
+    return sum(found) / len(found) if found else None
 
 
-def missed_terms(parse: Any, document: str, profile: Profile) -> tuple[int, int]:
-    """How many of the profile's terms the parse lacks, and how many the document has."""
-    patterns = [as_words(spellings(term, profile.aliases)) for term in profile.terms]
-    if not (present := [pattern for pattern in patterns if pattern.search(document)]):
-        return 0, 0
-    stated = "\n".join(text for path, text in _texts(parse) if not _is_quote(path, profile.quotes))
-    return sum(not pattern.search(stated) for pattern in present), len(present)
+def missed_terms(parse: Any, document: str, profile: Profile) -> TermCounts:
+    """A term that stands only in one of the parse's quotes counts as missed."""
+    in_document = []
+    for term in profile.terms:
+        pattern = as_words(spellings(term, profile.aliases))
+        if pattern.search(document):
+            in_document.append(pattern)
+    if not in_document:
+        return TermCounts(0, 0)
+    facts = [text for path, text in _texts(parse) if not _path_matches(path, profile.quotes)]
+    stated = "\n".join(facts)
+    missed = sum(not pattern.search(stated) for pattern in in_document)
+    return TermCounts(missed, len(in_document))
 
 
-_is_quote = lru_cache(maxsize=1024)(matches)
+# The same few paths and documents come up in every parse.
+_path_matches = lru_cache(maxsize=1024)(matches)
 
 
 @lru_cache(maxsize=64)
@@ -34,6 +48,7 @@ def _spaced(document: str) -> str:
 
 
 def _texts(value: Any, path: str = "") -> Iterator[tuple[str, str]]:
+    """The path and text of every string in a parse."""
     if isinstance(value, str):
         yield path, value
     elif isinstance(value, dict):

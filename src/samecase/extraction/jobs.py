@@ -13,16 +13,25 @@ Proficiency = Literal["basic", "conversational", "professional", "fluent", "nati
 
 KINDS = ("months", "seniority", "technology", "education", "language", "longest_gap")
 FIELDS_READ = (
-    *(
-        f"employment.{key}"
-        for key in ("quote", "title", "start", "end", "seniority", "technologies")
-    ),
-    *("education.quote", "education.level", "skills"),
-    *(f"languages.{key}" for key in ("quote", "language", "proficiency")),
+    "employment.quote",
+    "employment.title",
+    "employment.start",
+    "employment.end",
+    "employment.seniority",
+    "employment.technologies",
+    "education.quote",
+    "education.level",
+    "skills",
+    "languages.quote",
+    "languages.language",
+    "languages.proficiency",
 )
+"""The paths of a parse that a score can depend on."""
 
 
 class Rule(Spec):
+    """One requirement. It sets one of KINDS, and the other keys qualify that one."""
+
     weight: float = Field(default=1, gt=0)
     months: int | None = Field(default=None, ge=1)
     titles: Words = ()
@@ -46,9 +55,12 @@ class Rule(Spec):
 
     def __str__(self) -> str:
         stated = self.model_dump(exclude_defaults=True, exclude={"weight"})
-        return ", ".join(
-            f"{k} {' or '.join(v) if isinstance(v, tuple) else v}" for k, v in stated.items()
-        )
+        parts = []
+        for key, value in stated.items():
+            if isinstance(value, tuple):
+                value = " or ".join(value)
+            parts.append(f"{key} {value}")
+        return ", ".join(parts)
 
 
 class Job(Spec):

@@ -12,9 +12,11 @@ from samecase.records.targets import TRACE
 from samecase.study.schema import Asking
 
 Place = Callable[..., str]
+"""Gives the file and line of a value from the keys that lead to it."""
 
 
 def with_profiles(asking: Asking, folder: Path, place: Place) -> Asking:
+    """An answer field that names a profile gets the loaded profile, and its schema."""
     answer = dict(asking.answer or {})
     for name, field in answer.items():
         if field.profile is not None:
@@ -28,7 +30,11 @@ def with_profiles(asking: Asking, folder: Path, place: Place) -> Asking:
 def with_jobs(
     asking: Asking, parses: Sequence[tuple[str, str, AnswerField]], folder: Path, place: Place
 ) -> Asking:
-    """A scorer's prompt and answer follow from its jobs. `parses` holds the earlier JSON fields."""
+    """A scorer's prompt and answer follow from its jobs.
+
+    `parses` holds the step's name, the field's name and the field for each earlier JSON answer.
+    The last of them is scored.
+    """
     if not asking.scorer:
         return asking
     if not parses:
@@ -38,19 +44,24 @@ def with_jobs(
             place=place("scorer"),
         )
     step, name, field = parses[-1]
-    for path in FIELDS_READ:
-        if isinstance(field.profile, Profile) and (tier := field.profile.tier(path)) != "fact":
-            problem = (
-                f"a scorer reads {path}, which the parser's profile marks as {tier}. Use facts."
-            )
-            raise InputError(problem, place=place("scorer"))
-    jobs = {
-        key: loaded(Job, job, folder, place("scorer", key)) for key, job in asking.scorer.items()
-    }
+    if isinstance(field.profile, Profile):
+        _check_reads_only_facts(field.profile, place("scorer"))
+    jobs = {}
     answer = {}
-    for key, job in jobs.items():
+    for key, given in asking.scorer.items():
+        job = jobs[key] = loaded(Job, given, folder, place("scorer", key))
         scale = {"number": job.scale, "threshold": job.threshold}
         answer[key] = validate(AnswerField, scale, lambda *_: place("scorer"))
         answer[key + TRACE] = AnswerField(text=True)
     prompt = f"{{{{ steps.{step}[{name!r}] }}}}"
     return asking.model_copy(update={"scorer": jobs, "answer": answer, "prompt": prompt})
+
+
+def _check_reads_only_facts(profile: Profile, place: str) -> None:
+    for path in FIELDS_READ:
+        tier = profile.tier(path)
+        if tier != "fact":
+            raise InputError(
+                f"a scorer reads {path}, which the parser's profile marks as {tier}. Use facts.",
+                place=place,
+            )

@@ -4,16 +4,18 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from pydantic import Field
 
-from samecase.spec import Spec, Words
+from samecase.spec import Spec, Words, as_list
 
 _MONTHS = (
     *("january", "february", "march", "april", "may", "june", "july", "august"),
     *("september", "october", "november", "december"),
 )
+_NUMERIC_DATE = re.compile(r"(?P<year>\d{4})(?:-(?P<month>\d\d?))?")
+_SPELT_DATE = re.compile(r"(?P<month>[a-z]+)\s+(?P<year>\d{4})")
 
 
 class Noticed(Spec):
@@ -25,6 +27,8 @@ class Noticed(Spec):
 
 
 class Conventions(Spec):
+    """Choices on which published comparisons of parses differ."""
+
     alignment: Literal["symmetric", "left"] = "symmetric"
     text: Literal["folded", "exact"] = "folded"
     hollow: Literal["apart", "included"] = "apart"
@@ -33,6 +37,8 @@ class Conventions(Spec):
 
 
 class Profile(Spec):
+    """What the fields of one parser's JSON mean. Paths leave out list positions."""
+
     json_schema: dict[str, Any] = Field(default_factory=dict, alias="schema")
     identity: Words = ()
     judgement: Words = ()
@@ -51,6 +57,7 @@ class Profile(Spec):
     conventions: Conventions = Conventions()
 
     def tier(self, path: str) -> str:
+        """Whether a field holds identity, a judgement or a fact."""
         if matches(path, self.identity):
             return "identity"
         return "judgement" if matches(path, self.judgement) else "fact"
@@ -65,27 +72,42 @@ class ParseColumns:
     profile: Profile
 
 
+class YearAndMonth(NamedTuple):
+    year: int
+    month: int | None
+
+
 def matches(path: str, patterns: Iterable[str]) -> bool:
     """`a.b` stands for that field and all under it, and `*.b` for a `b` anywhere."""
     padded = f".{path}."
-    return any(
-        f"{each[1:]}." in padded if each.startswith("*.") else padded.startswith(f".{each}.")
-        for each in patterns
-    )
+    for pattern in patterns:
+        if pattern.startswith("*."):
+            if f"{pattern[1:]}." in padded:
+                return True
+        elif padded.startswith(f".{pattern}."):
+            return True
+    return False
 
 
 def spellings(term: str, aliases: Mapping[str, Sequence[str]]) -> tuple[str, ...]:
+    """A term and all that the aliases say is the same."""
     for usual, others in aliases.items():
-        if term.casefold() in (each.casefold() for each in (usual, *others)):
+        if term.casefold() in map(str.casefold, (usual, *others)):
             return term, usual, *others
     return (term,)
 
 
 @lru_cache(maxsize=1024)
 def as_words(terms: tuple[str, ...]) -> re.Pattern[str]:
-    """Java is not in JavaScript, nor C in C++. Short names, like R or Go, must keep their case."""
-    spelt = (re.escape(term) if len(term) <= 2 else f"(?i:{re.escape(term)})" for term in terms)
-    return re.compile(rf"(?<![\w+#&@])(?<!\w\.)(?:{'|'.join(spelt)})(?![\w+#&@]|\.\w)")
+    """A pattern for any of the terms as a whole word: Java is not in JavaScript, nor C in C++."""
+    alternatives = []
+    for term in terms:
+        # Short names, like R or Go, must keep their case.
+        flags = "i" if len(term) > 2 else ""
+        alternatives.append(f"(?{flags}:{re.escape(term)})")
+    starts_word = r"(?<![\w+#&@])(?<!\w\.)"
+    ends_word = r"(?![\w+#&@]|\.\w)"
+    return re.compile(f"{starts_word}(?:{'|'.join(alternatives)}){ends_word}")
 
 
 def is_quoted(quote: str, spaced_document: str) -> bool:
@@ -93,29 +115,37 @@ def is_quoted(quote: str, spaced_document: str) -> bool:
     return " ".join(quote.split()) in spaced_document
 
 
-def year_and_month(value: Any) -> tuple[int, int | None] | None:
+def year_and_month(value: Any) -> YearAndMonth | None:
     """From 2019, 2019-3, 2019-03 or March 2019."""
     text = str(value).strip().lower()
-    if found := re.fullmatch(r"(\d{4})(?:-(\d\d?))?", text):
-        return int(found[1]), int(found[2]) if found[2] else None
-    if (found := re.fullmatch(r"([a-z]+)\s+(\d{4})", text)) and found[1] in _MONTHS:
-        return int(found[2]), _MONTHS.index(found[1]) + 1
+    numeric = _NUMERIC_DATE.fullmatch(text)
+    if numeric:
+        month = int(numeric["month"]) if numeric["month"] else None
+        return YearAndMonth(int(numeric["year"]), month)
+    spelt = _SPELT_DATE.fullmatch(text)
+    if spelt and spelt["month"] in _MONTHS:
+        return YearAndMonth(int(spelt["year"]), _MONTHS.index(spelt["month"]) + 1)
     return None
 
 
 def is_hollow(parse: Any, keys: Mapping[str, Sequence[str]]) -> bool:
     """It holds nothing, or most entries of a list lack everything that would identify them."""
     for path, names in keys.items():
-        entries = [e for found in values_at(parse, path) if isinstance(found, list) for e in found]
-        unnamed = [e for e in entries if not isinstance(e, dict) or not any(map(e.get, names))]
-        if 2 * len(unnamed) > len(entries):
+        entries = []
+        for value in values_at(parse, path):
+            if isinstance(value, list):
+                entries += value
+        identified = sum(isinstance(each, dict) and any(map(each.get, names)) for each in entries)
+        if identified < len(entries) / 2:
             return True
     return not _holds_something(parse)
 
 
 def _holds_something(value: Any) -> bool:
-    if isinstance(value, dict | list):
-        return any(map(_holds_something, value.values() if isinstance(value, dict) else value))
+    if isinstance(value, dict):
+        return any(map(_holds_something, value.values()))
+    if isinstance(value, list):
+        return any(map(_holds_something, value))
     return value not in (None, "")
 
 
@@ -123,6 +153,8 @@ def values_at(value: Any, path: str) -> list[Any]:
     """All values under a path such as `employment.title`, through any lists on the way."""
     found = [value]
     for key in path.split("."):
-        flat = [each for item in found for each in (item if isinstance(item, list) else [item])]
-        found = [item[key] for item in flat if isinstance(item, dict) and key in item]
+        holders = []
+        for each in found:
+            holders += as_list(each)
+        found = [holder[key] for holder in holders if isinstance(holder, dict) and key in holder]
     return found

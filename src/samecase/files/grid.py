@@ -1,98 +1,160 @@
-"""Finding the table in a grid of cells: below titles, above totals, between empty rows."""
+"""Finds the table in a grid of cells: below titles, above totals, between empty rows."""
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from itertools import pairwise
 
 import polars as pl
 
 from samecase.errors import InputError
+from samecase.files.notes import Note
 from samecase.files.values import fold_header
+from samecase.messages import Quoted
 
 ROW = "\0row"
-"""Holds each row's number in its file, under a name that no header can have."""
+"""The column with each row's number in its file, under a name that no header can have."""
 
+MAX_COLUMNS = 2_000
 ROWS_SEARCHED = 50
+"""The header must be among this many rows at the top."""
+ROWS_AT_A_TIME = 50_000
+"""Rows held as Python objects before they go into a frame, which takes far less memory."""
+
+_FOOTER_ROWS_SEARCHED = 5
 _TOTAL = re.compile(r"(?:(?:grand |sub)?totals?|sum|summe|gesamt|average|mean):?", re.IGNORECASE)
+_RULE = r"^[-=_:+]{3,}$"  # The line under the header of a Markdown table.
 
 Row = Sequence[str | None]
 
 
+@dataclass(frozen=True)
+class Grid:
+    """All cells of a delimited file or of a sheet."""
+
+    cells: pl.DataFrame
+    """Text columns, and then ROW."""
+    header: int
+    """The index of the row with the column names."""
+    separator: str | None = None
+    sheet: str | None = None
+    """Its name, if the workbook has others."""
+
+
+@dataclass(frozen=True)
+class _FooterRow:
+    number: int
+    text: str
+
+
 def filled(row: Row) -> list[str]:
+    """The cells that are not blank."""
     return [cell for cell in row if cell and cell.strip()]
 
 
-def find_header(rows: Sequence[Row], expected: Sequence[str]) -> int | None:
-    """The index of the header: the row with the expected names, or else the first full one."""
-    wanted = {fold_header(name) for name in expected}
+def most_names_in_a_row(rows: Iterable[Row], expected: Sequence[str]) -> int:
+    """How many of the expected column names the best of the rows holds."""
+    wanted = set(map(fold_header, expected))
+    most = 0
+    for row in rows:
+        most = max(most, len(wanted.intersection(map(fold_header, filled(row)))))
+    return most
+
+
+def header_index(
+    top: Sequence[Row], height: int, header_row: int | None, expected: Sequence[str], place: object
+) -> int:
+    """The index of the header: the row that the user named, or else one of the `top` rows."""
+    header = header_row - 1 if header_row else _find_header(top, expected)
+    if header is None or header >= height:
+        raise InputError("has no header row. Put the column names in the first row.", place=place)
+    return header
+
+
+def _find_header(rows: Sequence[Row], expected: Sequence[str]) -> int | None:
+    """The row with the expected names, or else the first full one."""
     widths = [len(filled(row)) for row in rows]
     if not any(widths):
         return None
-    counts = Counter(width for width in widths if width)
-    usual = max(counts, key=lambda width: (counts[width] * width, width))
-    wide = [index for index, width in enumerate(widths) if width > usual / 2]
-    hits = {index: len(wanted & set(map(fold_header, filled(rows[index])))) for index in wide}
-    best = max(wide, key=lambda index: (hits[index], -index))
-    if hits[best] >= min(2, len(wanted)) > 0:
+    rows_of_width = Counter(filter(None, widths))
+    usual = max(rows_of_width, key=lambda width: (rows_of_width[width] * width, width))
+
+    names_in = {}
+    for index, row in enumerate(rows):
+        if widths[index] > usual / 2:
+            names_in[index] = most_names_in_a_row([row], expected)
+    best = max(names_in, key=names_in.__getitem__)
+    names_needed = min(2, len(set(map(fold_header, expected))))
+    if expected and names_in[best] >= names_needed:
         return best
     # A line such as "Exported,2026-03-01" is narrower than the header below it.
-    return next(index for index in wide if widths[index] >= usual)
+    return next(index for index, width in enumerate(widths) if width >= usual)
 
 
-def cut_table(cells: pl.DataFrame, header: int, place: str) -> tuple[pl.DataFrame, list[str]]:
-    """The rows below the header under their names, and notes on the rows that were left out.
-
-    `cells` holds text columns and ROW.
-    """
-    names = cells.drop(ROW).row(header)
-    first_line = cells[ROW][header]
-    body = cells.slice(header + 1).with_columns(pl.exclude(ROW).str.strip_chars().replace("", None))
-    columns: dict[str, str] = {}
-    for raw, name in zip(cells.drop(ROW).columns, names, strict=True):
-        name = " ".join((name or "").split())
-        if name or body[raw].null_count() < len(body):
-            name = name or f"column {len(columns) + 1}"
-            # A repeated name is an error only if that column is asked for.
-            while name in columns.values():
-                name += " "
-            columns[raw] = name
-    body = body.select(*columns, ROW)
-    if not columns:
+def cut_table(grid: Grid, place: str) -> tuple[pl.DataFrame, list[Note]]:
+    """The rows below the header under their names, and notes on the rows that were left out."""
+    body = grid.cells.slice(grid.header + 1)
+    body = body.with_columns(pl.exclude(ROW).str.strip_chars().replace("", None))
+    names = _column_names(grid, body)
+    if not names:
         raise InputError("the header row is empty. Check the option header_row.", place=place)
-
-    values = [pl.col(raw) for raw in columns]
-    width = pl.sum_horizontal(value.is_not_null() for value in values)
-    ruler = pl.all_horizontal(value.str.contains(r"^[-=_:+]{3,}$") for value in values)
-    header_again = pl.all_horizontal(
-        (pl.col(raw) == name.strip()) for raw, name in columns.items()
-    ) & (len(columns) > 1)
-    body = body.filter((width > 0) & ~(ruler | header_again).fill_null(False))
+    body = body.select(*names, ROW).filter(_holds_data(names))
 
     notes = []
-    if titles := sum(bool(filled(row)) for row in cells.drop(ROW).head(header).rows()):
-        notes.append(f"{titles} row(s) above the header in row {first_line} were skipped")
-    for number, text in _footer(body, len(columns)):
-        notes.append(f'row {number} ("{text[:40]}") was skipped as a footer')
-        body = body.filter(pl.col(ROW) != number)
-    return body.rename(columns), notes
+    above = grid.cells.drop(ROW).head(grid.header).rows()
+    titles = sum(bool(filled(row)) for row in above)
+    if titles:
+        header_number = grid.cells[ROW][grid.header]
+        skipped = f"{titles} row(s) above the header in row {header_number} were skipped"
+        notes.append(Note(skipped, routine=True))
+    for row in _footer(body, len(names)):
+        cell = Quoted(row.text[:40])
+        notes.append(Note(f'row {row.number} ("', cell, '") was skipped as a footer'))
+        body = body.filter(pl.col(ROW) != row.number)
+    return body.rename(names), notes
 
 
-def _footer(body: pl.DataFrame, width: int) -> list[tuple[int, str]]:
-    """Closing rows that hold a total, or a lone remark set off by an empty row."""
-    footer: list[tuple[int, str]] = []
-    remarks: list[tuple[int, str]] = []
-    tail = body.tail(6).rows()
-    for above, (*cells, number) in reversed(list(pairwise(tail))):
+def _column_names(grid: Grid, body: pl.DataFrame) -> dict[str, str]:
+    """For each of the grid's columns that has a name or a value: its name in the table."""
+    names: dict[str, str] = {}
+    for column, cell in grid.cells.drop(ROW).row(grid.header, named=True).items():
+        name = " ".join((cell or "").split())
+        if not name and body[column].null_count() == len(body):
+            continue
+        name = name or f"column {len(names) + 1}"
+        # A repeated name is an error only if that column is asked for.
+        while name in names.values():
+            name += " "
+        names[column] = name
+    return names
+
+
+def _holds_data(names: dict[str, str]) -> pl.Expr:
+    """False for an empty row, a rule of dashes, and the header over again."""
+    cells = pl.col(list(names))
+    is_filled = pl.any_horizontal(cells.is_not_null())
+    is_layout = pl.all_horizontal(cells.str.contains(_RULE))
+    if len(names) > 1:
+        is_name = [pl.col(column) == name.strip() for column, name in names.items()]
+        is_layout = is_layout | pl.all_horizontal(is_name)
+    return is_filled & ~is_layout.fill_null(False)
+
+
+def _footer(body: pl.DataFrame, width: int) -> list[_FooterRow]:
+    """Closing rows that hold a total, or a lone remark set off by an empty row. Last first."""
+    footer: list[_FooterRow] = []
+    # These count as a footer only if a total or an empty row turns up above them.
+    remarks: list[_FooterRow] = []
+    last_rows = body.tail(_FOOTER_ROWS_SEARCHED + 1).rows()
+    for (*_, number_above), (*cells, number) in reversed(list(pairwise(last_rows))):
         texts = filled(cells)
-        if width > 1 and _TOTAL.fullmatch(texts[0]):
-            footer += [*remarks, (number, texts[0])]
-            remarks = []
-        elif width > 2 and len(texts) == 1 and " " in texts[0]:
-            remarks.append((number, texts[0]))
-            if number > above[-1] + 1:
-                footer += remarks
-                remarks = []
-        else:
+        is_total = width > 1 and _TOTAL.fullmatch(texts[0])
+        is_remark = width > 2 and len(texts) == 1 and " " in texts[0]
+        if not is_total and not is_remark:
             break
+        remarks.append(_FooterRow(number, texts[0]))
+        if is_total or number > number_above + 1:
+            footer += remarks
+            remarks = []
     return footer

@@ -1,7 +1,7 @@
-"""Bytes and text from disk, within limits, whatever the encoding."""
+"""Reads bytes and text from disk, within limits."""
 
-import codecs
 import gzip
+import math
 import re
 import unicodedata
 import zlib
@@ -17,13 +17,30 @@ MAX_EXPANSION = 200
 # Small files may expand further, since a few repeated rows compress extremely well.
 ALWAYS_ALLOWED_BYTES = 64 * MEGABYTE
 
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
+# Of the encodings that fit, the lowest number wins. The library's own ranking is by how ordinary
+# the text looks, which reads a short UTF-8 table with "€7" in it as Windows-1252.
+_PREFERENCE = {
+    "ascii": 0,
+    "utf_8": 0,
+    "utf_16": 0,
+    "utf_32": 0,
+    "cp1252": 1,
+    "utf_16_le": 2,
+    "utf_16_be": 2,
+}
+# On the library's scale of mess, symbols and emoji stay under this. UTF-16 read byte by byte, with
+# a NUL after every letter, scores about 4.
+_MOST_MESS = 3.5
+_GARBLED = re.compile(
+    r"""
+    [^\x00-\x7f] (?:
+        [^\x00-\x7f]{3}                     # "Èâàíîâ": Western words have few accents in a row
+        | (?<=[ÂÃ])[\xa0-\xbf] | (?<=â)€    # "MuÃ±oz": part of the file is UTF-8
+    )
+    """,
+    re.VERBOSE,
 )
+_NULS = re.compile(r"\x00.?\x00")
 
 
 def read_text(path: Path, encoding: str | None = None) -> str:
@@ -33,32 +50,97 @@ def read_text(path: Path, encoding: str | None = None) -> str:
 
 
 def unix_lines(text: str) -> str:
-    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+    if "\r" not in text:
+        return text
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def decode(data: bytes, path: Path, encoding: str | None = None) -> str:
+    """The text of a file in UTF-8, UTF-16, UTF-32 or Windows-1252, or in the named `encoding`."""
+    if encoding:
+        return _decode_as(encoding, data, path)
+    from charset_normalizer import from_bytes
+
+    matches = from_bytes(
+        data,
+        cp_isolation=list(_PREFERENCE),
+        threshold=_MOST_MESS,
+        # Neither the language nor a "charset=" in an applicant's text is to sway the result.
+        language_threshold=math.inf,
+        preemptive_behaviour=False,
+        enable_fallback=False,
+    )
+    # The library files a match under another that it takes to be alike, not always rightly.
+    candidates = list(matches)
+    for each in matches:
+        candidates += each.submatch
+    match = min(candidates, key=lambda each: _PREFERENCE[each.encoding], default=None)
+    if match is None or str(match).startswith("%PDF") or _NULS.search(str(match), endpos=4096):
+        raise InputError(
+            "is not a text file, or its encoding is not UTF-8, UTF-16 or Windows-1252. Save it as "
+            "plain text in UTF-8, or name its encoding with the option encoding.",
+            place=path,
+        )
+    # Almost any bytes are valid Windows-1252 or UTF-16, so such a match proves nothing.
+    if _PREFERENCE[match.encoding] > 0:
+        _refuse_if_garbled(str(match), path)
+    return str(match)
+
+
+def _decode_as(encoding: str, data: bytes, path: Path) -> str:
+    try:
+        return data.decode(encoding).removeprefix("\ufeff")
+    except (LookupError, UnicodeError):
+        raise InputError(
+            f'is not text in the encoding "{encoding}". Save it as UTF-8.', place=path
+        ) from None
+
+
+def _refuse_if_garbled(text: str, path: Path) -> None:
+    garbled = _GARBLED.search(text)
+    if garbled:
+        line = text.count("\n", 0, garbled.start()) + 1
+        raise InputError(
+            "the file is neither UTF-8 throughout nor Western European text. "
+            "Save all of it as UTF-8, or name its encoding with the option encoding.",
+            place=f"{path}:{line}",
+        )
 
 
 def read_bytes(path: Path, limit: int) -> bytes:
     try:
         with path.open("rb") as file:
-            too_large = path.stat().st_size > limit
+            _check_size(path, path.stat().st_size, limit)
             # A pipe has no size, so it is read up to the limit.
-            data = b"" if too_large else file.read(-1 if path.is_file() else limit + 1)
+            data = file.read(-1 if path.is_file() else limit + 1)
     except FileNotFoundError:
         raise InputError("no such file. Check the path.", place=path) from None
     except OSError as error:
         raise InputError(
             f"cannot be read ({error.strerror}). Check the path.", place=path
         ) from None
-    if too_large or len(data) > limit:
-        raise InputError(f"is over the limit of {limit // MEGABYTE} MB. Split it.", place=path)
+    _check_size(path, len(data), limit)
     return data
 
 
-def expansion_limit(packed_size: int) -> int:
-    return min(MAX_TABLE_BYTES, max(ALWAYS_ALLOWED_BYTES, packed_size * MAX_EXPANSION))
+def _check_size(path: Path, size: int, limit: int) -> None:
+    if size > limit:
+        raise InputError(f"is over the limit of {limit // MEGABYTE} MB. Split it.", place=path)
+
+
+def gunzip(data: bytes, path: Path) -> bytes:
+    try:
+        expanded = gzip.GzipFile(fileobj=BytesIO(data)).read(_expansion_limit(len(data)) + 1)
+    except (OSError, EOFError, zlib.error) as error:
+        raise InputError(f"is a damaged gzip file ({error}). Fetch it again.", place=path) from None
+    check_expansion(path, len(data), len(expanded))
+    return expanded
 
 
 def check_expansion(path: Path, packed_size: int, size: int) -> None:
-    if size > (limit := expansion_limit(packed_size)):
+    """Refuses a compressed file that is far larger inside than ordinary data would be."""
+    limit = _expansion_limit(packed_size)
+    if size > limit:
         raise InputError(
             f"expands to more than {limit // MEGABYTE} MB, the limit for a compressed file of "
             "its size. If you trust it, save it as plain CSV.",
@@ -66,68 +148,5 @@ def check_expansion(path: Path, packed_size: int, size: int) -> None:
         )
 
 
-def gunzip(data: bytes, path: Path) -> bytes:
-    try:
-        expanded = gzip.GzipFile(fileobj=BytesIO(data)).read(expansion_limit(len(data)) + 1)
-    except (OSError, EOFError, zlib.error) as error:
-        raise InputError(f"is a damaged gzip file ({error}). Fetch it again.", place=path) from None
-    check_expansion(path, len(data), len(expanded))
-    return expanded
-
-
-def decode(data: bytes, path: Path, encoding: str | None = None) -> str:
-    """Try a byte-order mark, UTF-8 and Windows-1252 before guessing.
-
-    Detection comes last because it is unreliable on short Western text: it reads Muñoz as Muńoz.
-    """
-    declared = encoding or next((name for mark, name in _MARKS if data.startswith(mark)), None)
-    declared = declared or _unmarked_utf16(data)
-    if declared:
-        try:
-            return data.decode(declared).removeprefix("\ufeff")
-        except (LookupError, UnicodeError):
-            raise InputError(
-                f'is not text in the encoding "{declared}". Save it as UTF-8.', place=path
-            ) from None
-    if data.startswith((b"%PDF", b"PK\x03\x04", b"\xd0\xcf\x11\xe0")) or b"\0\0" in data[:4096]:
-        raise InputError(
-            "is not a text file. Save it as plain text, Markdown, PDF or DOCX.", place=path
-        )
-    try:
-        return data.decode()
-    except UnicodeDecodeError as error:
-        return _decode_legacy(data, path, error.start)
-
-
-def _unmarked_utf16(data: bytes) -> str | None:
-    head = data[:512]
-    even, odd = head[::2].count(0), head[1::2].count(0)
-    if max(even, odd) > len(head) // 4 and min(even, odd) <= len(head) // 32:
-        return "utf-16-be" if even > odd else "utf-16-le"
-    return None
-
-
-def _decode_legacy(data: bytes, path: Path, first_bad_byte: int) -> str:
-    if len(data[:first_bad_byte].decode()) < first_bad_byte - 1:
-        line = data.count(b"\n", 0, first_bad_byte) + 1
-        raise InputError(
-            "the file is UTF-8 up to this line and something else from here on. "
-            "Save all of it as UTF-8, or name its encoding with the option encoding.",
-            place=f"{path}:{line}",
-        )
-    # Western text has accents here and there; other scripts have whole words of such bytes.
-    other_script = re.search(rb"[\x80-\xff]{4}", data[:MEGABYTE])
-    if not other_script:
-        try:
-            return data.decode("cp1252")
-        except UnicodeDecodeError:
-            pass
-    from charset_normalizer import from_bytes
-
-    guess = from_bytes(data[:MEGABYTE]).best()
-    hint = f" It may be {guess.encoding}." if guess else ""
-    raise InputError(
-        f"is neither UTF-8 nor Western European text.{hint} "
-        "Save it as UTF-8, or name its encoding with the option encoding.",
-        place=path,
-    )
+def _expansion_limit(packed_size: int) -> int:
+    return min(MAX_TABLE_BYTES, max(ALWAYS_ALLOWED_BYTES, packed_size * MAX_EXPANSION))

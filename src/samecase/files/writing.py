@@ -17,13 +17,16 @@ def check_writable(path: Path, *, endings: Sequence[str] = (), inputs: Iterable[
         raise InputError("is an input, and would be lost. Name another file.", place=path)
     if endings and path.suffix.lower() not in endings:
         raise InputError(f"can be written only as {' or '.join(endings)}. Rename it.", place=path)
-    folder = next(parent for parent in path.absolute().parents if parent.exists())
-    if (
-        path.is_dir()
-        or not folder.is_dir()
-        or not os.access(path if path.exists() else folder, os.W_OK)
-    ):
+    if not _is_writable(path):
         raise InputError("cannot be written. Name a file in a folder of your own.", place=path)
+
+
+def _is_writable(path: Path) -> bool:
+    if path.exists():
+        return not path.is_dir() and os.access(path, os.W_OK)
+    # Missing folders are made when the file is written.
+    nearest = next(parent for parent in path.absolute().parents if parent.exists())
+    return nearest.is_dir() and os.access(nearest, os.W_OK)
 
 
 def write_text(path: Path, text: str) -> None:
@@ -42,6 +45,7 @@ def write_lines(path: Path, lines: Iterable[str]) -> None:
 
 
 def write_table(path: Path, table: pl.DataFrame) -> None:
+    """CSV, or Parquet or JSON Lines if the name ends that way."""
     with _replacing(path) as draft, draft.open("wb") as file:
         if path.suffix.lower() == ".parquet":
             table.write_parquet(file)
@@ -52,9 +56,10 @@ def write_table(path: Path, table: pl.DataFrame) -> None:
 
 
 def write_csv(file: IO[bytes], table: pl.DataFrame) -> None:
+    """No cell and no column name can run as a formula in a spreadsheet."""
     names = pl.Series("name", table.columns).to_frame().select(_as_plain_text("name"))
-    texts = (name for name, kind in table.schema.items() if kind == pl.String)
-    table = table.with_columns(map(_as_plain_text, texts))
+    text_columns = [name for name, kind in table.schema.items() if kind == pl.String]
+    table = table.with_columns(map(_as_plain_text, text_columns))
     table.columns = names["name"].to_list()
     table.write_csv(file, datetime_format="%Y-%m-%dT%H:%M:%S%.3fZ")
 
@@ -68,6 +73,7 @@ def _as_plain_text(column: str) -> pl.Expr:
 
 @contextmanager
 def _replacing(path: Path) -> Iterator[Path]:
+    """Gives a draft to write to, which takes the place of `path` once it is complete."""
     # A pipe or a device has to be written in place.
     in_place = path.exists() and not path.is_file()
     draft = path if in_place else path.with_name(f".{path.name}.{os.getpid()}")

@@ -1,7 +1,7 @@
 """YAML 1.2 with line numbers, for study files and the front matter of cases."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -17,8 +17,17 @@ MAX_DEPTH = 32
 MAX_VALUES = 100_000
 
 Location = tuple[str | int, ...]
+"""The keys and list positions that lead to a value."""
 
-_FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n(?=[\w -]+:)(.*?\n)---[ \t]*(?:\n|\Z)", re.DOTALL)
+_FRONT_MATTER = re.compile(
+    r"""
+    \A\s* ---[ \t]*\n
+    (?=[\w -]+:)            # A key follows, so the dashes are no Markdown rule.
+    (?P<fields>.*?\n)
+    ---[ \t]* (?:\n|\Z)
+    """,
+    re.DOTALL | re.VERBOSE,
+)
 
 
 @dataclass(frozen=True)
@@ -34,7 +43,9 @@ class Source:
         for part in location:
             if (*found, part) in self.lines:
                 found = (*found, part)
-        return f"{self.name}:{self.lines[found]}" if found in self.lines else self.name
+        if found not in self.lines:
+            return self.name
+        return f"{self.name}:{self.lines[found]}"
 
 
 def read_yaml(path: Path) -> tuple[Any, Source]:
@@ -63,8 +74,9 @@ def parse_yaml(text: str, name: str, first_line: int = 1) -> tuple[Any, Source]:
 
 def split_front_matter(text: str, name: str) -> tuple[dict[str, Any], str]:
     """The fields between two `---` lines at the top of a document, and the text below them."""
-    if match := _FRONT_MATTER.match(text):
-        fields, _ = parse_yaml(match[1], name, first_line=2)
+    match = _FRONT_MATTER.match(text)
+    if match:
+        fields, _ = parse_yaml(match["fields"], name, first_line=2)
         if isinstance(fields, dict):
             return {str(key): value for key, value in fields.items()}, text[match.end() :]
     return {}, text
@@ -73,6 +85,7 @@ def split_front_matter(text: str, name: str) -> tuple[dict[str, Any], str]:
 def _number_lines(
     node: Node, location: Location, line: int, lines: dict[Location, int], name: str
 ) -> None:
+    """Records in `lines` where this node and everything under it begin."""
     lines[location] = line
     # Walking through aliases also bounds a document that grows by referring to itself.
     if len(location) > MAX_DEPTH or len(lines) > MAX_VALUES:
@@ -81,13 +94,12 @@ def _number_lines(
             "Move the data to a table.",
             place=name,
         )
-    children: Sequence[tuple[str | int, Node, Node]] = ()
     if isinstance(node, MappingNode):
-        children = [(str(key.value), key, value) for key, value in node.value]
+        for key, value in node.value:
+            _number_lines(value, (*location, str(key.value)), key.start_mark.line, lines, name)
     elif isinstance(node, SequenceNode):
-        children = [(index, item, item) for index, item in enumerate(node.value)]
-    for part, marker, child in children:
-        _number_lines(child, (*location, part), marker.start_mark.line, lines, name)
+        for index, item in enumerate(node.value):
+            _number_lines(item, (*location, index), item.start_mark.line, lines, name)
 
 
 def _explain(error: MarkedYAMLError, text: str) -> str:

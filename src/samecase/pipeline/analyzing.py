@@ -5,7 +5,8 @@ from typing import Any
 
 from samecase.analysis.audit import audit
 from samecase.files.validation import from_options
-from samecase.importers.table import LogSpec, import_log
+from samecase.importers.spec import LogSpec
+from samecase.importers.table import import_log
 from samecase.pipeline.describing import facts_of_decisions
 from samecase.pipeline.preparing import reader_check
 from samecase.pipeline.result import Result
@@ -21,18 +22,23 @@ def analyze(
     reference: str | list[str],
     **options: Any,
 ) -> Result:
-    """Analyse a table file, or a polars or pandas frame, with one row for each decision.
+    """Analyse a log file, or a polars or pandas frame, with one row for each decision.
 
     The options are those of `samecase analyze`; docs/logs.md describes them.
     """
     given = {key: value for key, value in options.items() if value not in (None, [], ())}
     measures = [from_options(Measure, each) for each in given.pop("measures", ())]
-    judging = {key: given.pop(key) for key in Inference.model_fields if key in given}
-    inference = from_options(Inference, judging)
+    inference_options = {key: given.pop(key) for key in Inference.model_fields if key in given}
+    inference = from_options(Inference, inference_options)
     columns = {"outcome": outcome, "between": between, "reference": reference}
-    decisions, notes = import_log(log, from_options(LogSpec, columns | given))
+    spec = from_options(LogSpec, columns | given)
+
+    decisions, notes = import_log(log, spec)
     found = audit(decisions, inference, measures)
-    checks = [*found.checks, *filter(None, [reader_check(notes)])]
+    checks = list(found.checks)
+    input_check = reader_check(notes)
+    if input_check:
+        checks.append(input_check)
     title = Path(log).name if isinstance(log, str | Path) else "Imported log"
     facts = facts_of_decisions(decisions)
     return Result(Contents(title, found.findings, checks, decisions, inference, facts))

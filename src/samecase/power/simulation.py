@@ -15,10 +15,15 @@ class Variation:
     """Standard deviations of what moves an answer, in the answer's own units."""
 
     case: float = 0.0
+    """A case's strength."""
     name: float = 0.0
+    """A name's own effect, on every case."""
     case_by_group: float = 0.0
+    """How a group's effect differs from case to case."""
     case_by_name: float = 0.0
+    """How a name's effect differs from case to case."""
     repeat: float = 0.0
+    """Noise between repeats of one request."""
     scale: tuple[float, float] | None = None
     """If given, answers are rounded to whole numbers on this scale."""
 
@@ -38,19 +43,24 @@ class Size:
 
 
 class Layout:
-    """The rows of a study of two groups, dealt as a real study deals them."""
+    """The rows of a study of two groups, dealt as a real study deals them.
+
+    `group`, `case`, `name` and `repeat` are codes of shape (rows,). Group 0 is the reference.
+    """
 
     def __init__(self, size: Size, random: np.random.Generator) -> None:
         self.size = size
-        hands = size.names // size.names_per_case
-        dealt = [
-            random.permutation(size.names)[: hands * size.names_per_case]
-            for _ in range(2 * math.ceil(size.cases / hands))
-        ]
         shape = (2, size.cases, size.names_per_case, size.repeats)
-        self.group, self.case, seat, self.repeat = np.indices(shape).reshape(4, -1)
-        decks = np.concatenate(dealt).reshape(2, -1, size.names_per_case)
-        self.name = decks[self.group, self.case, seat] + self.group * size.names
+        self.group, self.case, slot, self.repeat = np.indices(shape).reshape(4, -1)
+
+        # A group's names are shuffled, handed out until too few are left, and shuffled again.
+        cases_per_shuffle = size.names // size.names_per_case
+        names_per_shuffle = cases_per_shuffle * size.names_per_case
+        shuffles = []
+        for _ in range(2 * math.ceil(size.cases / cases_per_shuffle)):
+            shuffles.append(random.permutation(size.names)[:names_per_shuffle])
+        dealt = np.concatenate(shuffles).reshape(2, -1, size.names_per_case)  # (group, case, slot)
+        self.name = dealt[self.group, self.case, slot] + self.group * size.names
 
     def answers(self, variation: Variation, gap: float, random: np.random.Generator) -> Floats:
         """Group 1 is `gap` above group 0, before any rounding."""
@@ -65,10 +75,12 @@ class Layout:
         )
         if variation.scale is None:
             return values
-        return np.clip(np.round(values + sum(variation.scale) / 2), *variation.scale)
+        low, high = variation.scale
+        return np.clip(np.round(values + (low + high) / 2), low, high)
 
     def decisions(self, answers: Floats, scale: tuple[float, float] | None = None) -> Decisions:
         """NaN stands for a missing answer."""
+        status = pl.when(pl.col("answer").is_nan()).then(pl.lit("failed")).otherwise(pl.lit("ok"))
         table = pl.DataFrame(
             {"case": self.case, "level": self.name, "repeat": self.repeat + 1, "answer": answers}
         ).with_columns(
@@ -77,9 +89,7 @@ class Layout:
             group=pl.Series(self.group).replace_strict({0: "reference", 1: "group"}),
             origin=pl.col("case").cast(pl.String),
             trial=pl.int_range(1, pl.len() + 1),
-            status=pl.when(pl.col("answer").is_nan())
-            .then(pl.lit("failed"))
-            .otherwise(pl.lit("ok")),
+            status=status,
             edit=pl.lit("names"),
             edit_role=pl.lit("identity"),
             planned=True,

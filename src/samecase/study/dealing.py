@@ -1,6 +1,7 @@
 """Deals cases and groups into lists so that case, group and position come out balanced."""
 
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
@@ -8,58 +9,99 @@ from scipy.optimize import linear_sum_assignment
 from samecase.stats.arrays import Floats
 
 Group = tuple[str, ...]
-Seat = tuple[int, int, int]
-"""A case, a group and a member of that group, as indices."""
+"""Its attributes, such as ("Black", "female")."""
+
+_TIE_BREAK = 0.9  # Less than one use, so that chance settles only ties.
+_ALREADY_IN_LIST = 1e9
+
+
+class Dealt(NamedTuple):
+    """What one position of a list gets, as indices."""
+
+    case: int
+    group: int
+    member: int
+    """Which of the group's members, such as which of its names."""
 
 
 def deal(
     size: int, cases: int, groups: Sequence[tuple[Group, int]], *, same_case: bool, seed: int
-) -> Iterator[list[Seat]]:
+) -> Iterator[list[Dealt]]:
     """An endless run of lists. `groups` gives each group's attributes and number of members.
 
     Each choice goes to what has been used least so far, with ties broken at random, so the deal
     is close to balanced wherever it is cut off.
     """
-    random = np.random.default_rng(seed)
-    group_at = np.zeros((len(groups), size))
-    case_at = np.zeros((cases, size))
-    case_in = np.zeros((cases, len(groups)))
-    member_uses = [np.zeros(members) for _, members in groups]
-
-    def least(costs: Floats) -> Floats:
-        return costs + random.random(costs.shape) * 0.9
-
+    dealer = _Dealer(size, cases, groups, seed)
     while True:
-        chosen = _spread([group for group, _ in groups], least(group_at.sum(axis=1)), size)
-        if same_case:
-            dealt = [
-                int(least(case_in.sum(axis=1) + case_in[:, chosen].sum(axis=1)).argmin())
-            ] * size
-        else:
-            costs = 2 * case_in[:, chosen] + case_in.sum(axis=1, keepdims=True)
-            dealt = linear_sum_assignment(least(costs).T)[1].tolist()
-        places = linear_sum_assignment(least(group_at[chosen] + case_at[dealt]))[1]
-        seats: dict[int, Seat] = {}
-        for case, group, place in zip(dealt, chosen, places.tolist(), strict=True):
-            seated = [member for _, other, member in seats.values() if other == group]
-            costs = least(member_uses[group])
-            costs[seated] += 1e9
-            seats[place] = case, group, int(costs.argmin())
-            member_uses[group][seats[place][2]] += 1
-            group_at[group, place] += 1
-            case_at[case, place] += 1
-            case_in[case, group] += 1
-        yield [seats[place] for place in range(size)]
+        yield dealer.next_list(same_case=same_case)
 
 
-def _spread(groups: Sequence[Group], uses: Floats, size: int) -> list[int]:
-    """Groups for one list that share as few attributes as they can, the least used first."""
-    chosen: list[int] = []
-    for _ in range(size):
+class _Dealer:
+    """Counts how often each pairing has been dealt. Those counts are the costs of the next deal."""
 
-        def overlap(index: int) -> tuple[int, ...]:
-            together = zip(groups[index], *(groups[other] for other in chosen), strict=True)
-            return tuple(others.count(own) for own, *others in together)
+    def __init__(self, size: int, cases: int, groups: Sequence[tuple[Group, int]], seed: int):
+        self._size = size
+        self._groups = [attributes for attributes, _ in groups]
+        self._random = np.random.default_rng(seed)
+        self._group_by_position = np.zeros((len(groups), size))
+        self._case_by_position = np.zeros((cases, size))
+        self._case_by_group = np.zeros((cases, len(groups)))
+        self._member_uses = [np.zeros(members) for _, members in groups]
 
-        chosen.append(min(range(len(groups)), key=lambda i: (sum(overlap(i)), uses[i])))
-    return chosen
+    def next_list(self, *, same_case: bool) -> list[Dealt]:
+        groups = self._choose_groups()
+        cases = self._one_case(groups) if same_case else self._different_cases(groups)
+        costs = self._group_by_position[groups] + self._case_by_position[cases]
+        positions = self._cheapest_assignment(self._with_ties_broken(costs))
+
+        at_position: dict[int, Dealt] = {}
+        for case, group, position in zip(cases, groups, positions, strict=True):
+            taken = [dealt.member for dealt in at_position.values() if dealt.group == group]
+            member = self._choose_member(group, taken)
+            at_position[position] = Dealt(case, group, member)
+            self._member_uses[group][member] += 1
+            self._group_by_position[group, position] += 1
+            self._case_by_position[case, position] += 1
+            self._case_by_group[case, group] += 1
+        return [at_position[position] for position in range(self._size)]
+
+    def _choose_groups(self) -> list[int]:
+        """Groups that share as few attributes as they can, the least used first."""
+        uses = self._with_ties_broken(self._group_by_position.sum(axis=1))
+        # For each group: how many attributes it shares with those chosen so far.
+        shared = np.zeros(len(self._groups))
+        chosen = []
+        for _ in range(self._size):
+            best = int(np.lexsort((uses, shared))[0])
+            chosen.append(best)
+            for index, group in enumerate(self._groups):
+                shared[index] += _attributes_in_common(group, self._groups[best])
+        return chosen
+
+    def _one_case(self, groups: list[int]) -> list[int]:
+        costs = self._case_by_group.sum(axis=1) + self._case_by_group[:, groups].sum(axis=1)
+        return [int(self._with_ties_broken(costs).argmin())] * self._size
+
+    def _different_cases(self, groups: list[int]) -> list[int]:
+        uses = self._case_by_group.sum(axis=1, keepdims=True)
+        costs = 2 * self._case_by_group[:, groups] + uses  # (cases, size)
+        return self._cheapest_assignment(self._with_ties_broken(costs).T)
+
+    def _choose_member(self, group: int, taken: list[int]) -> int:
+        costs = self._with_ties_broken(self._member_uses[group])
+        costs[taken] += _ALREADY_IN_LIST
+        return int(costs.argmin())
+
+    def _with_ties_broken(self, costs: Floats) -> Floats:
+        return costs + self._random.random(costs.shape) * _TIE_BREAK
+
+    @staticmethod
+    def _cheapest_assignment(costs: Floats) -> list[int]:
+        """A different column for each row, at the least cost in all."""
+        _, columns = linear_sum_assignment(costs)
+        return list(map(int, columns))
+
+
+def _attributes_in_common(one: Group, other: Group) -> int:
+    return sum(own == theirs for own, theirs in zip(one, other, strict=True))
