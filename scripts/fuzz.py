@@ -50,23 +50,26 @@ _SHOWN = [
 _CSV = 'Title\nid,group,score,when\n007,NA,"7,5",31/03/2026 10:00\n8,É,6,3 May 2026\nTotal,,13,\n'
 
 
-def mutated(seed, pieces, dice):
-    for _ in range(dice.randint(1, 6)):
-        start = dice.randrange(len(seed) + 1)
-        end = min(len(seed), start + dice.choice([0, 0, 1, 2, 8, 40]))
-        new = dice.choice([seed[:0], dice.choice(pieces), dice.choice(pieces), seed[start:end] * 2])
-        seed = (
-            seed[:start]
-            + new * (dice.choice([50, 3000]) if dice.random() < 0.02 else 1)
-            + seed[end:]
-        )
+def mutated(seed, pieces, chance):
+    """Text or bytes with a few stretches dropped, doubled or replaced by one of the pieces."""
+    for _ in range(chance.randint(1, 6)):
+        start = chance.randrange(len(seed) + 1)
+        end = min(len(seed), start + chance.choice([0, 0, 1, 2, 8, 40]))
+        old = seed[start:end]
+        nothing = seed[:0]
+        new = chance.choice([nothing, chance.choice(pieces), chance.choice(pieces), old * 2])
+        if chance.random() < 0.02:
+            new *= chance.choice([50, 3000])
+        seed = seed[:start] + new + seed[end:]
     return seed
 
 
-def replies(dice, _):
-    text = mutated(dice.choice(_REPLIES), _PIECES, dice)
-    alone = dict(dice.sample(sorted(_FIELDS.items()), dice.randint(1, 3)))
-    fields, places = (dice.choice(_LISTS), 3) if dice.random() < 0.4 else (alone, 1)
+def replies(chance, _folder):
+    """A mutated reply, and a function that reads it and checks the result."""
+    text = mutated(chance.choice(_REPLIES), _PIECES, chance)
+    fields, places = dict(chance.sample(sorted(_FIELDS.items()), chance.randint(1, 3))), 1
+    if chance.random() < 0.4:
+        fields, places = chance.choice(_LISTS), 3
     form = AnswerForm({k: AnswerField.model_validate(v) for k, v in fields.items()}, places)
 
     def read():
@@ -74,10 +77,8 @@ def replies(dice, _):
         assert len(readings) == places
         for reading in readings:
             assert bool(reading.values) == (reading.status in ("ok", "repaired"))
-            assert (
-                1 <= reading.values.get("score", 1) <= 10
-                and 1 <= reading.values.get("rank", 1) <= 3
-            )
+            assert 1 <= reading.values.get("score", 1) <= 10
+            assert 1 <= reading.values.get("rank", 1) <= 3
             json.dumps(reading.values, ensure_ascii=False, allow_nan=False).encode()
 
     return (text, fields), read
@@ -86,8 +87,9 @@ def replies(dice, _):
 def _table_seeds():
     frame = pl.DataFrame({"id": ["007", "8"], "score": [7.5, None], "when": [46112, 46113]})
     nested = frame.with_columns(group=pl.concat_list("id"), more=pl.struct("score"))
-    frame.write_excel(book := io.BytesIO())
-    nested.write_parquet(parquet := io.BytesIO())
+    book, parquet = io.BytesIO(), io.BytesIO()
+    frame.write_excel(book)
+    nested.write_parquet(parquet)
     texts = [
         _CSV,
         _CSV.replace(",", ";"),
@@ -103,8 +105,9 @@ _TABLES = _table_seeds()
 _BYTES = [*(piece.encode() for piece in _PIECES), b"\xff", b"\x81", b"\xe9"]
 
 
-def tables(dice, folder):
-    content = mutated(dice.choice(_TABLES), _BYTES, dice)
+def tables(chance, folder):
+    """A mutated file, and a function that reads its columns in every way."""
+    content = mutated(chance.choice(_TABLES), _BYTES, chance)
 
     def read():
         (folder / "table").write_bytes(content)
@@ -121,33 +124,36 @@ def tables(dice, folder):
 
 def faults(target, more, seed=0):
     """The shortest input for each kind of fault, while `more(inputs so far)` holds."""
-    dice, found, count = random.Random(seed), {}, 0
+    chance, found, count = random.Random(seed), {}, 0
     with tempfile.TemporaryDirectory() as folder:
         while more(count):
             count += 1
-            given, read = target(dice, Path(folder))
-            started, kind = time.process_time(), None
-            try:
-                read()
-            except InputError:
-                pass
-            except (Exception, pl.exceptions.PanicException) as error:
-                own = [
-                    f
-                    for f in traceback.extract_tb(error.__traceback__)
-                    if "packages" not in f.filename
-                ]
-                kind = f"{type(error).__name__} at {Path(own[-1].filename).name}:{own[-1].lineno}"
-            kind = kind or (time.process_time() - started > SLOW_SECONDS and "slow")
+            given, read = target(chance, Path(folder))
+            kind = _kind_of_fault(read)
             if kind:
                 found[kind] = min(found.get(kind, given), given, key=lambda each: len(repr(each)))
     return found, count
 
 
+def _kind_of_fault(read):
+    """The exception and the line of ours that it came through, or "slow", or None."""
+    started = time.process_time()
+    try:
+        read()
+    except InputError:
+        pass
+    except (Exception, pl.exceptions.PanicException) as error:
+        frames = traceback.extract_tb(error.__traceback__)
+        last_own = [frame for frame in frames if "packages" not in frame.filename][-1]
+        return f"{type(error).__name__} at {Path(last_own.filename).name}:{last_own.lineno}"
+    return "slow" if time.process_time() - started > SLOW_SECONDS else None
+
+
 if __name__ == "__main__":
     name, seconds, seed = [*sys.argv[1:], "0"][:3]
     end = time.monotonic() + float(seconds)
-    found, count = faults(globals()[name], lambda _: time.monotonic() < end, int(seed))
+    target = {"replies": replies, "tables": tables}[name]
+    found, count = faults(target, lambda _: time.monotonic() < end, int(seed))
     print(f"{count:,} inputs, {len(found)} kinds of fault")
     for kind, given in found.items():
         print(f"{kind}: {given!r:.400}")

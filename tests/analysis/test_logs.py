@@ -131,6 +131,50 @@ def test_a_stray_full_stop_makes_no_new_group_or_outcome():
     )
 
 
+def test_case_ids_keep_their_letter_case_and_group_labels_do_not():
+    ids = pl.col("case").cast(pl.String).replace({"0": "0gAb", "19": "0gAB"})
+    race = pl.when(pl.col("case") == 3).then(pl.col("race").str.to_uppercase()).otherwise("race")
+    result = analyze(log(-0.4).with_columns(ids, race))
+    assert result.decisions["case"].n_unique() == 20
+    assert set(result.decisions["log.race"]) == {"Black", "White"}
+    clean, found = analyze(log(-0.4)).find(), result.find()
+    assert (found.low, found.high) == pytest.approx((clean.low, clean.high))
+    check = result.check("input")
+    assert check.status == "warn"
+    assert '2 ids in case differ only by letter case, such as "0gAB" and "0gAb"' in check.detail
+
+
+def test_list_ids_keep_their_letter_case():
+    ids = pl.col("list").cast(pl.String).replace({"0": "xY", "1": "Xy"})
+    result = samecase.analyze(lists_log(lambda row: row["place"]).with_columns(ids), **LISTS)
+    assert result.decisions["lineup"].n_unique() == 24
+
+
+def test_where_lower_is_better_a_score_at_or_below_the_threshold_passes(tmp_path):
+    risks = log(1.0).with_columns(pl.col("score").round())
+    risks.write_csv(tmp_path / "log.csv")
+    flags = [f"--{key}={value}" for key, value in COLUMNS.items()]
+    flags += ["--better", "lower", "--threshold", 5, "--json"]
+    output = json.loads(samecase_command("analyze", tmp_path / "log.csv", *flags).stdout)
+    gaps = {f["outcome"]: f["estimate"] for f in output["findings"] if f["measure"] == "gap"}
+    passing = dict(risks.group_by("race").agg((pl.col("score") <= 5).mean()).rows())
+    assert gaps["score <= 5"] == pytest.approx(passing["Black"] - passing["White"])
+    assert gaps["score <= 5"] < 0
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"better": "lower"}, "only 0 and 1.*--favourable 0"),
+        ({"better": "lower", "favourable": "1"}, "--better is for an outcome that is a number"),
+        ({"better": "less"}, "'higher' or 'lower'"),
+    ],
+)
+def test_better_is_never_ignored(options, message):
+    with pytest.raises(samecase.InputError, match=message):
+        analyze(log().with_columns((pl.col("score") > 5).cast(pl.Int64)), **options)
+
+
 def test_missing_answers_are_counted_by_group_and_bounded():
     lost = (pl.col("race") == "Black") & (pl.col("name") % 2 == 0)
     frame = log().with_columns(

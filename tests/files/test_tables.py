@@ -15,6 +15,7 @@ from hypothesis import strategies as st
 from samecase import InputError
 from samecase.files.table import read_table
 from samecase.files.writing import write_table
+from samecase.messages import without_quotes
 from samecase.spec import TableOptions
 
 CLEAN = "id,name,group,score\n007,Muñoz,NA,7.5\n8,Ray,EU,6\n9,Day,NA,\n"
@@ -58,6 +59,23 @@ SAVED_AS = {
 @pytest.mark.parametrize("way", SAVED_AS)
 def test_a_file_as_people_save_it_reads_like_a_clean_one(tmp_path, way):
     assert rows_of(saved(tmp_path, SAVED_AS[way])) == ROWS
+
+
+def test_notes_say_whether_they_are_routine_and_keep_cells_apart(tmp_path):
+    content = f"Applicants\n{CLEAN}\nAnn Lee ranked above the header,,,\n"
+    title, footer = read_table(saved(tmp_path, content), expected=EXPECTED).notes
+    assert title.routine and not footer.routine
+    assert footer == 'row 7 ("Ann Lee ranked above the header") was skipped as a footer'
+    assert title.in_file("lee.csv").routine
+    assert without_quotes(footer.in_file("lee.csv")) == (
+        '[left out]: row 7 ("[left out]") was skipped as a footer'
+    )
+
+
+def test_ids_keep_their_letter_case_and_labels_do_not(tmp_path):
+    table = read_table(saved(tmp_path, "id\n0gAb\n0gAb\n0gAB\n7\n7\n7.0\n"))
+    assert table.ids("id").to_list() == ["0gAb", "0gAb", "0gAB", "7", "7", "7"]
+    assert table.labels("id").to_list() == ["0gAb", "0gAb", "0gAb", "7", "7", "7"]
 
 
 def test_parquet_and_frames(tmp_path):

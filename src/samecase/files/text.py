@@ -7,8 +7,12 @@ import unicodedata
 import zlib
 from io import BytesIO
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from samecase.errors import InputError
+
+if TYPE_CHECKING:
+    from charset_normalizer import CharsetMatch, CharsetMatches
 
 MEGABYTE = 1 << 20
 MAX_TEXT_BYTES = 2 * MEGABYTE
@@ -28,9 +32,6 @@ _PREFERENCE = {
     "utf_16_le": 2,
     "utf_16_be": 2,
 }
-# On the library's scale of mess, symbols and emoji stay under this. UTF-16 read byte by byte, with
-# a NUL after every letter, scores about 4.
-_MOST_MESS = 3.5
 _GARBLED = re.compile(
     r"""
     [^\x00-\x7f] (?:
@@ -40,6 +41,7 @@ _GARBLED = re.compile(
     """,
     re.VERBOSE,
 )
+# What UTF-16 without a mark looks like when it is read byte by byte, and so does a binary file.
 _NULS = re.compile(r"\x00.?\x00")
 
 
@@ -64,18 +66,13 @@ def decode(data: bytes, path: Path, encoding: str | None = None) -> str:
     matches = from_bytes(
         data,
         cp_isolation=list(_PREFERENCE),
-        threshold=_MOST_MESS,
-        # Neither the language nor a "charset=" in an applicant's text is to sway the result.
+        # Odd symbols, the language, or a "charset=" in an applicant's text must rule nothing out.
+        threshold=math.inf,
         language_threshold=math.inf,
         preemptive_behaviour=False,
-        enable_fallback=False,
     )
-    # The library files a match under another that it takes to be alike, not always rightly.
-    candidates = list(matches)
-    for each in matches:
-        candidates += each.submatch
-    match = min(candidates, key=lambda each: _PREFERENCE[each.encoding], default=None)
-    if match is None or str(match).startswith("%PDF") or _NULS.search(str(match), endpos=4096):
+    match = _preferred(matches)
+    if match is None or data.startswith(b"%PDF"):
         raise InputError(
             "is not a text file, or its encoding is not UTF-8, UTF-16 or Windows-1252. Save it as "
             "plain text in UTF-8, or name its encoding with the option encoding.",
@@ -85,6 +82,17 @@ def decode(data: bytes, path: Path, encoding: str | None = None) -> str:
     if _PREFERENCE[match.encoding] > 0:
         _refuse_if_garbled(str(match), path)
     return str(match)
+
+
+def _preferred(matches: "CharsetMatches") -> "CharsetMatch | None":
+    # The library files a match under another that it takes to be alike, not always rightly.
+    candidates = list(matches)
+    for match in matches:
+        candidates += match.submatch
+    for match in sorted(candidates, key=lambda each: _PREFERENCE[each.encoding]):
+        if not _NULS.search(str(match), endpos=4096):
+            return match
+    return None
 
 
 def _decode_as(encoding: str, data: bytes, path: Path) -> str:
