@@ -49,10 +49,6 @@ class Rule(Spec):
             raise ValueError(f"give each rule exactly one of {', '.join(KINDS)}")
         return self
 
-    @property
-    def kind(self) -> str:
-        return next(kind for kind in KINDS if getattr(self, kind))
-
     def __str__(self) -> str:
         stated = self.model_dump(exclude_defaults=True, exclude={"weight"})
         parts = []
