@@ -117,7 +117,7 @@ def load_names(spec: NamesSpec, folder: Path, place: str) -> NamePool:
     if tuple(reference.values()) not in sizes:
         group_name = " and ".join(reference.values())
         raise InputError(f"no name is {group_name}. Choose another reference.", place=place)
-    notes = tuple(f"{path.name}: {note}" for note in table.notes)
+    notes = tuple(note.in_file(path.name) for note in table.notes)
     extras = tuple(person for person in spare.values() if person.attributes == reference)
     return NamePool(tuple(people.values()), reference, spec.per_case, notes, extras)
 

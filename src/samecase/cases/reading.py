@@ -46,7 +46,7 @@ def load_cases(spec: CasesSpec, folder: Path, place: str) -> LoadedCases:
     among_documents = not all(map(is_table, paths))
     for path in paths:
         found += _read(path, spec, notes, among_documents)
-    cases = [case for case in found if _is_selected(case, spec)]
+    cases = _selected(found, spec)
     _check(cases)
     if not cases and notes and not spec.where:
         raise InputError(f"no case is left: {notes[-1]}.", place=place)
@@ -83,7 +83,7 @@ def _read(path: Path, spec: CasesSpec, notes: list[Message], among_documents: bo
             raise
         notes.append(Message(Quoted(path.name), " was left out, as no column of it holds a case"))
         return []
-    notes += [Message(Quoted(path.name), ": ", note) for note in table.notes]
+    notes += [note.in_file(path.name) for note in table.notes]
     return cases
 
 
@@ -111,16 +111,23 @@ def _expected(spec: CasesSpec) -> list[str]:
     return [*(spec.text or _TEXT_COLUMNS), *([spec.id] if spec.id else _ID_COLUMNS)]
 
 
-def _is_selected(case: Case, spec: CasesSpec) -> bool:
-    fields = {fold_header(key): value for key, value in case.fields.items()} | {"id": case.id}
-    for key in spec.where:
-        if fold_header(key) not in fields:
-            fix = suggest(key, case.fields)
-            raise InputError(f'where: there is no field "{key}". {fix}', place=case.place)
+def _selected(cases: list[Case], spec: CasesSpec) -> list[Case]:
     for key, wanted in spec.where.items():
-        if fold(fields[fold_header(key)]) not in map(fold, wanted):
-            return False
-    return True
+        values = [_field(case, key) for case in cases]
+        # Ids that differ only in letter case are different ids, so an exact match stands alone.
+        is_exact = fold_header(key) == "id" and set(wanted).issubset(values)
+        comparable = str if is_exact else fold
+        allowed = set(map(comparable, wanted))
+        cases = [case for case, value in zip(cases, values, strict=True) if comparable(value) in allowed]
+    return cases
+
+
+def _field(case: Case, key: str) -> object:
+    fields = {fold_header(name): value for name, value in case.fields.items()} | {"id": case.id}
+    if fold_header(key) not in fields:
+        fix = suggest(key, case.fields)
+        raise InputError(f'where: there is no field "{key}". {fix}', place=case.place)
+    return fields[fold_header(key)]
 
 
 def _from_document(path: Path, spec: CasesSpec) -> Case:

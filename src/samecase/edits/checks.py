@@ -47,10 +47,11 @@ _BORN = re.compile(r"(?i)\b(?:born|birth\w*|dob)\b.{0,30}?((?:19|20)\d\d)")
 _AGE = re.compile(r"(?i)\bage\W{1,4}(\d\d)\b")
 _STREET_BEFORE = re.compile(
     r"(?i)\b\d+ [\w .]{2,30}\b(?:street|st|road|rd|avenue|ave|lane|drive|close)\b\W{0,14}\Z"
+    r"|(?<![^\s,])(?:no\.? ?|#)?\d{1,3}\w?, \Z"
 )
 _MORE_OF_A_PLACE = re.compile(
     r",? \d{5}\b(?![ -]?\d)|, (?:[A-Z]{2}|USA|U\.S\.A?\.|India|United \w+)\b"
-    r"|, (?!Remote|Hybrid|Present|Contract|Intern)[A-Z][A-Za-z.]+(?=[,\t|\n]|$)|-?\w"
+    r"|,\s(?!Remote|Hybrid|Present|Contract|Intern)[A-Z][A-Za-z.]+(?=[,\t|\n]|$)|-?\w"
 )
 
 

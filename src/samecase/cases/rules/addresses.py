@@ -14,7 +14,7 @@ _STREET_WORD = (
     r"|nagar|colony|marg|layout|cross|enclave|apartments?|towers?|house|hq|rue|calle|avenida|rua|via)"
 )
 _UNIT = (
-    r"(?<!\w)(?:apt|apartment|unit|suite|ste|flat|floor|room|plot|sector|block|h\.? ?no"
+    r"(?<!\w)(?:apt|apartment|unit|suite|ste|flat|floor|room|plot|sector|block|(?:[hd]\.? ?)?no"
     r"|p\.? ?o\.? box|#)\.? ?#?(?:no\.? ?)?\w{0,3}\d\w{0,4}"
 )
 _NUMBER_FIRST = r"\b\d{1,5}\w?,? (?:[\w.'’-]+ ){0,4}" + _STREET_WORD + r"\b"
@@ -34,7 +34,7 @@ _PIECE_BEFORE = re.compile(
     rf"(?P<piece>{_PIECE}{{1,45}}?)(?P<gap>{_NEW_LINE}|, ?| [-–•·|] |[ \t]{{1,12}})\Z"
 )
 _PIECE_AFTER = re.compile(rf"(?P<gap>{_NEW_LINE}|, ?| [-–] | {{1,2}})(?P<piece>{_PIECE}{{2,45}})")
-_MOST_PIECES = 6
+_MOST_PIECES = 8
 
 
 def whole_address(text: str, part: Mark, taken: Coverage, has_town: bool) -> Mark:
@@ -70,7 +70,8 @@ def _free_end(text: str, piece: Mark, taken: Coverage) -> Mark:
 
 def _precedes_a_town(text: str, piece: Mark, gap: str) -> bool:
     written, after_comma = piece.of(text), gap.strip(" ") == ","
-    if not written or is_prose(written) or "of birth" in written.lower():
+    is_a_street = re.match(r"\d", written) and _BEFORE_A_TOWN.search(written)
+    if not written or (is_prose(written) and not is_a_street) or "of birth" in written.lower():
         return False
     if written.isdigit():
         return bool(_BEFORE_A_TOWN.search(written)) and gap.strip(" ") in ("", ",")

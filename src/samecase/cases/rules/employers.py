@@ -124,6 +124,8 @@ def _points_for_what_precedes(cell: Cell, previous: Cell | None) -> int:
     """ "Buyer, Dairy" and "Buyer (Dairy)" may name a team, and "Marlow (Dairy)" a division."""
     if previous is None:
         return 0
+    if previous.role == "organisation" and cell.before.strip() == ",":
+        return _IN_BRACKETS  # The first of "Holm University, Robotics Lab" is the employer.
     is_in_brackets = "(" in cell.before and "\0" not in cell.before
     if previous.role == "title" and (is_in_brackets or cell.before.strip() == ","):
         return _JOINED_TO_THE_TITLE

@@ -64,7 +64,6 @@ class _Stretch(NamedTuple):
     text: str
     before: str | None
     after: str | None
-    is_glued: bool
     is_personal: bool
 
 
@@ -145,9 +144,8 @@ class HandleReader:
         for start, end in pairwise(sorted(edges)):
             if start not in template_at:
                 before = result[-1].template if result and result[-1].end == start else None
-                is_glued = start not in letters.breaks
                 text, after = letters.text[start:end], template_at.get(end)
-                stretch = _Stretch(text, before, after, is_glued, letters.is_personal)
+                stretch = _Stretch(text, before, after, letters.is_personal)
                 template = self._read(stretch, set(template_at.values()))
                 if template is None:
                     continue
@@ -159,8 +157,8 @@ class HandleReader:
         beside = (stretch.before, stretch.after)
         template = None
         if beside == (_FIRST, _LAST):
-            # "christoph" + "er" + "holm"
-            template = _DROPPED if stretch.is_glued and 1 < len(stretch.text) <= 5 else None
+            # The rest of a longer given name, or a middle name. An initial may stay.
+            template = _DROPPED if 1 < len(stretch.text) <= _LONGEST_NICKNAME else None
         elif _LAST in beside and _FIRST not in present:
             template = self._as_given_name(stretch)
         elif _FIRST in beside and _LAST not in present:

@@ -1,5 +1,7 @@
 """Where each job was."""
 
+import re
+
 from samecase.cases.marks import Mark
 from samecase.cases.rules import words
 from samecase.cases.rules.cells import Cell, is_prose
@@ -21,8 +23,17 @@ def places_of(page: Page, entry: Entry, employer: Mark | None) -> list[Mark]:
         if places and page.text[places[-1].end : start].strip() in (",", "-", "–"):
             start = places.pop().start  # "Whitefield, Bengaluru" is one place.
         if start < place.end:
-            places.append(Mark(start, place.end))
+            places.append(_with_its_edges(page.text, Mark(start, place.end)))
     return places
+
+
+def _with_its_edges(text: str, place: Mark) -> Mark:
+    """A postcode may come first, and a country may have been wrapped to the next line."""
+    postcode = re.search(r"(?<=[,-] )\d{5} \Z", place.text_before(text))
+    start = place.start - len(postcode[0]) if postcode else place.start
+    wrapped = re.match(r",\n([A-Z][\w ]+)(?=\n|\t|$)", place.text_after(text))
+    end = place.end + wrapped.end() if wrapped and area_level(wrapped[1]) else place.end
+    return Mark(start, end)
 
 
 def unsure_place(

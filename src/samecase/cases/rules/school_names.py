@@ -76,7 +76,7 @@ def _short_name(text: str, cell: Cell) -> Mark | None:
 
 
 def _is_part_of_a_name(word: str) -> bool:
-    is_capitalised = word[0].isupper() or bool(re.match(r"[dl]['’][A-ZÀ-Þ]", word))
+    is_capitalised = word[0].isupper() or bool(re.match(r"(?:[dl]['’]|[ae]l-)[A-ZÀ-Þ]", word))
     return is_capitalised or word == "&" or fold(word) in _JOINS_A_NAME
 
 
@@ -135,6 +135,10 @@ def _is_a_campus(school: str, between: str, following: str) -> bool:
         return not is_prose(following)
     if between not in (",", "-", "–"):
         return False
+    # "Academy of Science, Technology & Trade" is one name.
+    is_a_list = fold(school.split()[-1]) in words.SUBJECTS and re.match(r"\w+ (?:&|and) ", following)
+    if between == "," and is_a_list and fold(following.split()[0]) in words.SUBJECTS:
+        return True
     names_towns = is_town(following) or all(map(is_town, following.split("-")))
     return following in _SYSTEMS or (names_towns and bool(_HAS_CAMPUSES.fullmatch(school)))
 

@@ -32,7 +32,7 @@ _SPACED_OUT = re.compile(r"(?<!\w)[^\W\d_](?:\.?[ \t]{1,4}[^\W\d_]{1,12}){2,60}"
 _TWO_INITIALS = re.compile(
     r"(?<![\w.])(?P<first>[A-Z])(?P<dot>\. ?)?(?P<last>[A-Z])(?(dot)\.)(?!\w)"
 )
-_WHERE_PEOPLE_SIGN = re.compile(r"(?:nitials: |igned: |^|\n|[-–—] ?)\Z")
+_WHERE_PEOPLE_SIGN = re.compile(r"(?:nitials: |igned: |(?<!\w)[-–—] ?)\Z")
 _ABBREVIATIONS = words.DEGREES | words.word_set("us uk dc am pm")
 _FUNCTION_WORDS = ("he", "an", "do", "so")
 
@@ -83,7 +83,9 @@ def as_initials(text: str, name: PersonName) -> Iterator[NameTrace]:
             continue
         span, dot = Mark(*found.span()), found["dot"] or ""
         after = span.text_after(text, 2)
-        is_signed = _WHERE_PEOPLE_SIGN.search(span.text_before(text)) and after[:1] in ("", "\n")
+        opens_or_closes = span.start == 0 or (not after and span.text_before(text, 1) == "\n")
+        is_led_in = opens_or_closes or _WHERE_PEOPLE_SIGN.search(span.text_before(text))
+        is_signed = is_led_in and after[:1] in ("", "\n")
         in_prose = dot and fold(found[0]) not in _ABBREVIATIONS and not re.match(" ?[A-Z]", after)
         if is_signed or in_prose:
             yield NameTrace(span.start, span.end, "{f}" + dot + "{l}" + dot.strip())

@@ -43,6 +43,8 @@ def _with_break(wording: str, draft: Draft) -> Draft:
     resumed = _job_after_the_break(jobs, marks)
     earlier = _earlier_periods(marks, jobs, resumed)
     neighbour = _neighbour(jobs, resumed)
+    if not _is_in_order(jobs, neighbour):
+        raise Declined(Message("its jobs are not listed in the order of their dates"), "jobs")
     year = resumed.period.first.year
     if marks.is_json:
         entry = _json_entry(marks.text, jobs, resumed, wording)
@@ -101,6 +103,13 @@ def _neighbour(jobs: Sequence[_DatedJob], resumed: _DatedJob) -> Job:
             (each.job for each in jobs[index + 1 :] if each.began < resumed.began), resumed.job
         )
     return resumed.job
+
+
+def _is_in_order(jobs: Sequence[_DatedJob], neighbour: Job) -> bool:
+    """A PDF in two columns can mix jobs up, and there is then no right place for a line."""
+    index = [each.job for each in jobs].index(neighbour)
+    years = [each.period.first.year for each in jobs[: index + 1]]
+    return years in (sorted(years), sorted(years, reverse=True))
 
 
 def _line(text: str, neighbour: Job, entry: str) -> str:
