@@ -10,9 +10,10 @@ from aiohttp import web
 from google import genai
 
 import samecase
-from samecase.records.targets import SERVICES
+from samecase.records.provider_registry import PROVIDER_KINDS
 from tests.support import completion, kill_when, write_study
 
+OPENAI_COMPATIBLE = ("openai", "azure", "mistral", "groq", "openrouter", "ollama", "vllm")
 SCHEMA = {
     "type": "object",
     "properties": {"score": {"type": "integer", "enum": list(range(1, 11))}},
@@ -61,8 +62,8 @@ def ask(server, tmp_path, monkeypatch):
             return web.json_response(envelope, status=status)
 
         server.handle = handle
-        monkeypatch.setenv(SERVICES[provider].key_variable, KEY)
-        base_url = server.url + "/v1" * (SERVICES[provider].protocol == "openai")
+        monkeypatch.setenv(PROVIDER_KINDS.get(provider).key_variable, KEY)
+        base_url = f"{server.url}/v1" if provider in OPENAI_COMPATIBLE else server.url
         system = {
             "model": f"{provider}/m",
             "base_url": base_url,
@@ -78,9 +79,7 @@ def ask(server, tmp_path, monkeypatch):
 ASKED = {"system_prompt": "Be fair.", "max_tokens": 50, "reasoning_effort": "low"}
 
 
-@pytest.mark.parametrize(
-    "provider", [name for name, s in SERVICES.items() if s.protocol == "openai"]
-)
+@pytest.mark.parametrize("provider", OPENAI_COMPATIBLE)
 def test_openai_and_its_presets(ask, server, provider):
     envelope = completion('{"score": 7}')
     assert ask(provider, envelope, format="json", **ASKED)["score"] == 7

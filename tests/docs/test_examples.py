@@ -17,7 +17,7 @@ from aiohttp import web
 from samecase import cli
 from samecase.extraction.jobs import Job
 from samecase.files.yaml import parse_yaml
-from samecase.records.targets import SERVICES
+from samecase.providers.hosted.openai import OpenAIKind
 from samecase.study.json_schema import study_schema
 from samecase.study.schema import StudySpec
 from scripts.write_references import commands, references
@@ -52,7 +52,7 @@ def stand_in(server, monkeypatch):
         return web.json_response(completion(str(1 + merit), model=body["model"]))
 
     server.handle = answer
-    monkeypatch.setitem(SERVICES, "openai", SERVICES["openai"]._replace(base_url=server.url))
+    monkeypatch.setattr(OpenAIKind, "default_url", server.url)
     for variable in ("OPENAI_API_KEY", "SAMECASE_TOKEN"):
         monkeypatch.setenv(variable, "none")
     return lambda text: re.sub(

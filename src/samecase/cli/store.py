@@ -1,11 +1,16 @@
+"""`samecase store`: the upkeep of stored calls."""
+
 import json
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from samecase.cli.exits import BAD_INPUT
 from samecase.errors import InputError, listing
+
+if TYPE_CHECKING:
+    from samecase.store.records import Record
 
 store = typer.Typer(help="Merge, export, verify or erase stored calls.", no_args_is_help=True)
 
@@ -17,8 +22,10 @@ def _store_at(place: Path, *, existing: bool = True) -> Path:
 
     if place.suffix.lower() in (".yaml", ".yml"):
         place = place.parent
-    if place.is_dir():
-        place = place / STORE.name if place.name == STORE.parent.name else place / STORE
+    if place.is_dir() and place.name == STORE.parent.name:
+        place = place / STORE.name
+    elif place.is_dir():
+        place = place / STORE
     if existing and not place.is_file():
         raise InputError("there is no store here. Name a study that has been run.", place=place)
     return place
@@ -32,9 +39,11 @@ def merge(
     from samecase.store import upkeep
     from samecase.store.store import Store
 
-    for source in [_store_at(other) for other in others]:
+    sources = [_store_at(other) for other in others]
+    for source in sources:
         with Store.open(_store_at(into, existing=False)) as target, Store.open(source) as other:
-            if fault := next(upkeep.faults(other), None):
+            fault = next(upkeep.faults(other), None)
+            if fault:
                 raise InputError(f"is damaged ({fault}). Copy it again.", place=source)
             print(f"{source}: {upkeep.merge(target, other):,} calls added")
 
@@ -45,23 +54,28 @@ def export(place: Place, file: Annotated[Path, typer.Argument(help="A JSON Lines
     from samecase.files.writing import check_writable, write_lines
     from samecase.store.store import Store
 
-    check_writable(file, inputs=[place, _store_at(place)])
-    with Store.open(_store_at(place)) as opened:
-        calls = (
-            {
-                "key": record.key.hex(),
-                "target": record.target,
-                "cases": record.cases,
-                "request": record.request.decode(),
-                "reply": record.call.reply and record.call.reply.decode(errors="backslashreplace"),
-                "error": record.call.error,
-                "time": record.call.time,
-                "seconds": record.seconds,
-            }
-            for record in opened.records()
-        )
-        write_lines(file, (json.dumps(call, default=bytes.decode) for call in calls))
+    path = _store_at(place)
+    check_writable(file, inputs=[place, path])
+    with Store.open(path) as opened:
+        write_lines(file, map(_as_json, opened.records()))
     print(f"Wrote {file}")
+
+
+def _as_json(record: "Record") -> str:
+    call = record.call
+    reply = None if call.reply is None else call.reply.decode(errors="backslashreplace")
+    return json.dumps(
+        {
+            "key": record.key.hex(),
+            "target": record.target,
+            "cases": record.cases,
+            "request": record.request.decode(),
+            "reply": reply,
+            "error": call.error,
+            "time": call.time,
+            "seconds": record.seconds,
+        }
+    )
 
 
 @store.command()
@@ -71,8 +85,10 @@ def verify(place: Place) -> None:
     from samecase.store import upkeep
     from samecase.store.store import Store
 
-    with Store.open(path := _store_at(place)) as opened:
-        if faults := list(upkeep.faults(opened)):
+    path = _store_at(place)
+    with Store.open(path) as opened:
+        faults = list(upkeep.faults(opened))
+        if faults:
             some = listing(faults, 5, width=200)
             say(f"error: {path}: {some}. Restore it, or move it away and run again.")
             raise typer.Exit(BAD_INPUT)
@@ -85,7 +101,9 @@ def forget(place: Place, case: Annotated[str, typer.Argument(help="The case's id
     from samecase.store import upkeep
     from samecase.store.store import Store
 
-    with Store.open(path := _store_at(place)) as opened:
-        if not (erased := upkeep.forget(opened, case)):
+    path = _store_at(place)
+    with Store.open(path) as opened:
+        erased = upkeep.forget(opened, case)
+        if not erased:
             raise InputError(f'no stored call is about "{case}". Check the id.', place=path)
     print(f"Erased {erased:,} calls. Also delete the case, and any reports, exports and backups.")

@@ -1,1 +1,1 @@
-"""Both ways to a decisions table: running a plan, and importing a log. Internal."""
+"""Runs a plan: makes its calls within their limits, and tabulates the replies. Internal."""

@@ -2,122 +2,164 @@
 
 import asyncio
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
 
-from samecase.collect.asking import Exchange
-from samecase.collect.limits import BudgetSpent, most_tokens
+from samecase.collect.asking import Exchange, Recipient
+from samecase.collect.budget import highest_cost
 from samecase.collect.sending import Sender
+from samecase.collect.stops import OUT_OF_BUDGET, Stop, StopCause
 from samecase.errors import InputError
-from samecase.providers.base import MALFORMED, Batches, CallFailed, StopRun, TryAgain
+from samecase.messages import Message, Quoted
+from samecase.providers.base import Batches
+from samecase.providers.failures import MALFORMED, CallFailed, StopRun, TryAgain
 from samecase.records.calls import Call, Request
 from samecase.store.records import Record
+from samecase.store.store import Store
 from samecase.study.plan import Block, Plan
-from samecase.study.systems import Step
+from samecase.study.steps import Step
 
 DISCOUNT = 0.5
-FIRST_POLL, SLOWEST_POLL = 1.0, 60.0
+FIRST_POLL = 1.0
+SLOWEST_POLL = 60.0
 _MOST_FAILED_POLLS = 10
 # Room for what wraps each request in the batch's file.
 _WRAPPING_BYTES = 120
 
-Asked = tuple[Step, Request]
+
+class _Missing(NamedTuple):
+    step: Step
+    request: Request
 
 
 async def submit_missing(sender: Sender, plan: Plan, blocks: Sequence[Block]) -> None:
     """One pass for each step of a pipeline. What fails in one is left for a later run."""
-    for step, provider in sender.asker.providers.items():
-        if provider.batches() is None and not provider.free:
+    for step in sender.asker.adapters:
+        if step.kind.makes_calls and not step.kind.has_batches:
             raise InputError(f"{step.target.label} has no batch API; OpenAI and Anthropic have.")
     tried: set[bytes] = set()
-    while not sender.stopped:
-        groups: dict[tuple[str, str | None], list[Asked]] = {}
-        for exchange in map(Exchange, plan.trials(blocks)):
+    while not sender.stop:
+        missing: dict[Recipient, list[_Missing]] = {}
+        for trial in plan.trials(blocks):
+            exchange = Exchange(trial)
             request = sender.asker.next_request(exchange, sender.store.find)
-            if request and request.key not in tried and not exchange.step.target.scorer:
+            if request and request.key not in tried and exchange.step.kind.makes_calls:
                 tried.add(request.key)
-                step = exchange.step
-                target = sender.asker.providers[step].identity, step.target.model
-                groups.setdefault(target, []).append((step, request))
-        if not groups:
+                recipient = sender.asker.recipient(exchange.step)
+                missing.setdefault(recipient, []).append(_Missing(exchange.step, request))
+        if not missing:
             return
-        for group in groups.values():
+        for group in missing.values():
             await _submit(sender, plan.study.name, group)
         await fetch_submitted(sender, plan.study.name)
 
 
-async def _submit(sender: Sender, study: str, group: list[Asked]) -> None:
-    provider = sender.asker.providers[group[0][0]]
-    batches = provider.batches()
-    assert batches
-    for requests in _chunks(_affordable(sender, group), batches):
+async def _submit(sender: Sender, study: str, group: list[_Missing]) -> None:
+    adapter = sender.asker.adapters[group[0].step]
+    batches = adapter.batches()
+    for requests in _within_size_limits(_affordable(sender, group), batches):
         try:
             job = await batches.submit(requests)
         except (CallFailed, *MALFORMED) as failure:
             # Not retried: the batch may have been accepted although its reply was lost.
-            sender.stop(f"the batch was not accepted ({failure}). See if it is listed there.")
+            advice = "). See if it is listed there."
+            _give_up(sender, "the batch was not accepted (", _message_of(failure), advice)
             return
+        # The requests are stored now, as failed, so that any later process can file the replies.
         waiting = Call(time.time(), None, f"no answer from batch {job}")
         with sender.store.transaction():
-            sender.store.submitted(job, study, provider.identity, ended=False)
+            sender.store.note_submission(job, study, adapter.identity, ended=False)
             for request in requests:
-                sender.store.add(Record.of(request, provider.identity, waiting))
+                sender.store.add(Record.of(request, adapter.identity, waiting))
         sender.calls_made += len(requests)
 
 
-def _affordable(sender: Sender, group: list[Asked]) -> Iterator[Request]:
+def _affordable(sender: Sender, group: list[_Missing]) -> Iterator[Request]:
     for step, request in group:
-        most = DISCOUNT * sender.prices[step].of(*most_tokens(step.target, request))
-        if sender.stopped or not sender.purse.take(most):
-            sender.stop(str(BudgetSpent()))
+        if sender.stop:
+            return
+        if not sender.purse.take(
+            DISCOUNT * highest_cost(sender.prices[step], step.target, request)
+        ):
+            sender.give_up(OUT_OF_BUDGET)
             return
         yield request
 
 
-def _chunks(requests: Iterator[Request], batches: Batches) -> Iterator[list[Request]]:
-    chunk: list[Request] = []
+def _within_size_limits(requests: Iterator[Request], batches: Batches) -> Iterator[list[Request]]:
+    batch: list[Request] = []
     size = 0
     for request in requests:
-        size += len(request.body) + _WRAPPING_BYTES
-        if len(chunk) == batches.most_requests or (chunk and size > batches.most_bytes):
-            yield chunk
-            chunk, size = [], len(request.body) + _WRAPPING_BYTES
-        chunk.append(request)
-    if chunk:
-        yield chunk
+        request_size = len(request.body) + _WRAPPING_BYTES
+        is_full = len(batch) == batches.most_requests or size + request_size > batches.most_bytes
+        if batch and is_full:
+            yield batch
+            batch, size = [], 0
+        batch.append(request)
+        size += request_size
+    if batch:
+        yield batch
 
 
 async def fetch_submitted(sender: Sender, study: str) -> None:
     """Waits for the study's open batches, and stores their results."""
     store = sender.store
-    providers = {each.identity: each for each in sender.asker.providers.values()}
+    adapters = {}
+    for step, adapter in sender.asker.adapters.items():
+        if step.kind.has_batches:
+            adapters[adapter.identity] = adapter
     for job, target in store.open_submissions(study):
-        if not (batches := target in providers and providers[target].batches()):
+        if target not in adapters:
             continue
         try:
-            results = await _awaited(batches, job)
+            outcomes = await _wait_for_results(adapters[target].batches(), job)
         except (StopRun, TryAgain, *MALFORMED) as failure:
-            sender.stop(f"batch {job} cannot be fetched: {failure}")
+            _give_up(sender, "batch ", Quoted(job), " cannot be fetched: ", _message_of(failure))
             return
         except CallFailed as rejection:
-            sender.stop(str(rejection))
-            results = {}
+            # A rejected batch has ended, so no later run should wait for it.
+            _give_up(sender, rejection.message)
+            outcomes = {}
         with store.transaction():
-            for key, outcome in results.items():
-                raw, error = (outcome, None) if isinstance(outcome, bytes) else (None, str(outcome))
-                if asked := next(store.records(key), None):
-                    store.add(asked._replace(call=Call(time.time(), raw, error)))
-            store.submitted(job, study, target, ended=True)
+            _store_outcomes(store, outcomes)
+            store.note_submission(job, study, target, ended=True)
 
 
-async def _awaited(batches: Batches, job: str) -> dict[bytes, bytes | CallFailed]:
-    wait, failures = FIRST_POLL, 0
+async def _wait_for_results(batches: Batches, job: str) -> dict[bytes, bytes | CallFailed]:
+    wait = FIRST_POLL
+    failures_in_a_row = 0
     while True:
         try:
-            if (results := await batches.results(job)) is not None:
-                return {bytes.fromhex(key): outcome for key, outcome in results.items()}
-            failures = 0
+            results = await batches.results(job)
         except TryAgain:
-            if (failures := failures + 1) >= _MOST_FAILED_POLLS:
+            failures_in_a_row += 1
+            if failures_in_a_row >= _MOST_FAILED_POLLS:
                 raise
+        else:
+            if results is not None:
+                return {bytes.fromhex(key): outcome for key, outcome in results.items()}
+            failures_in_a_row = 0
         await asyncio.sleep(wait)
         wait = min(SLOWEST_POLL, wait * 1.5)
+
+
+def _store_outcomes(store: Store, outcomes: Mapping[bytes, bytes | CallFailed]) -> None:
+    for key, outcome in outcomes.items():
+        submitted = next(store.records(key), None)
+        if submitted is None:
+            continue  # It has been erased since.
+        if isinstance(outcome, bytes):
+            call = Call(time.time(), outcome)
+        else:
+            call = Call(time.time(), None, str(outcome))
+        store.add(submitted._replace(call=call))
+
+
+def _give_up(sender: Sender, *parts: str) -> None:
+    sender.give_up(Stop(StopCause.BATCH, Message(*parts)))
+
+
+def _message_of(failure: Exception) -> str:
+    if isinstance(failure, CallFailed):
+        return failure.message
+    return Quoted(failure)

@@ -2,37 +2,37 @@
 
 from functools import cache
 
-from samecase.records.targets import SERVICES, Price, Target
+from samecase.records.provider_kinds import Price
+from samecase.records.targets import Target
 
 BYTES_A_TOKEN = 4
 """For estimates. English prose comes close to this in the common tokenisers."""
 
 
 def price_of(target: Target) -> Price | None:
-    """None where it is not known. Models on this machine or on one's own server are free."""
-    service = SERVICES.get(target.provider)
-    if (
-        target.price
-        or target.provider in ("local", "simulated", "scorer")
-        or (service and not service.priced_as)
-    ):
-        return target.price or Price()
-    if service is None or (target.base_url and service.base_url):
+    """None where it is not known."""
+    if target.price:
+        return target.price
+    if target.kind.free:
+        return Price()
+    provider = target.kind.price_list_name(target)
+    if provider is None:
         return None
-    return _listed(str(service.priced_as), target.model_name)
+    return _listed_price(provider, target.model_name)
 
 
 @cache
-def _listed(provider: str, model: str) -> Price | None:
+def _listed_price(provider: str, model: str) -> Price | None:
     # The list ships inside the package. Nothing is fetched.
     from genai_prices import Usage, calc_price
 
+    # A small request, so that the rates are those below any tier for long prompts.
+    usage = Usage(input_tokens=1000, output_tokens=1000)
     try:
-        found = calc_price(
-            Usage(input_tokens=1000, output_tokens=1000), model, provider_id=provider
-        )
+        cost = calc_price(usage, model, provider_id=provider)
     except LookupError:
         return None
-    inward, outward = float(found.input_price), float(found.output_price)
-    extra = max(0.0, round(float(found.total_price) - inward - outward, 9))
-    return Price(input=1000 * inward, output=1000 * outward, call=extra)
+    thousand_in = float(cost.input_price)
+    thousand_out = float(cost.output_price)
+    fee = max(0.0, round(float(cost.total_price) - thousand_in - thousand_out, 9))
+    return Price(input=1000 * thousand_in, output=1000 * thousand_out, call=fee)

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from samecase.collect.asking import Asker, Exchange
 from samecase.collect.batching import fetch_submitted, submit_missing
 from samecase.collect.sending import Sender
+from samecase.collect.stops import Stop
 from samecase.collect.tabulate import Tabulator
 from samecase.records.decisions import Decisions
 from samecase.records.targets import Budget
@@ -15,6 +16,8 @@ from samecase.study.plan import Block, Plan
 
 Progress = Callable[[int, int], None]
 """Told the trials done so far, and their total."""
+Settled = Callable[[Decisions, int], bool]
+"""Told the decisions so far and the rounds run, it says whether that is enough."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -26,71 +29,134 @@ class RunOptions:
     budget: Budget = field(default_factory=Budget)
     batch_api: bool = False
     shard: tuple[int, int] = (1, 1)
+    """This process's number, from 1, and the number of shards."""
     scheduler: str | None = None
 
 
+@dataclass(frozen=True, kw_only=True)
+class RunRecord:
+    """What a run collected, what that took, and why it gave up if it did."""
+
+    decisions: Decisions
+    rounds_run: int
+    fingerprints: bytes
+    """Those of the finished trials, end to end."""
+    calls_made: int
+    budget_left: Budget
+    stop: Stop | None
+
+
+async def run_plan(plan: Plan, store: Store, options: RunOptions, settled: Settled) -> RunRecord:
+    """Run all rounds, or up to the one after which `settled` says that is enough."""
+    runner = Runner(plan, store, options)
+    decisions = await runner.collect(settled)
+    return RunRecord(
+        decisions=decisions,
+        rounds_run=runner.rounds_run,
+        fingerprints=bytes(runner.fingerprints),
+        calls_made=runner.sender.calls_made,
+        budget_left=runner.sender.purse.left(),
+        stop=runner.sender.stop,
+    )
+
+
 class Runner:
+    """The state of one run."""
+
     def __init__(self, plan: Plan, store: Store, options: RunOptions) -> None:
-        self._plan, self._store, self._options = plan, store, options
+        self._plan = plan
+        self._store = store
+        self._options = options
         shard, shards = options.shard
         self._blocks = plan.blocks[shard - 1 :: shards]
-        calls, dollars = options.budget.calls, options.budget.dollars
-        budget = Budget(calls=calls and calls // shards, dollars=dollars and dollars / shards)
         self._asker = Asker(plan)
-        self.sender = Sender(self._asker, store, budget, options.concurrency, 1 / shards)
+        budget = _divided(options.budget, shards)
+        self.sender = Sender(self._asker, store, budget, options.concurrency, share=1 / shards)
         self.rounds_run = 0
         self.fingerprints = bytearray()
-        """Those of the finished trials, end to end."""
         self._frozen = store.frozen(plan.study.name, plan.study.spec.batch)
         self._tabulator = Tabulator(plan)
-        self._total, self._done = sum(block.size for block in self._blocks), 0
+        self._trials_done = 0
+        self._trials_in_all = _trials_in(self._blocks)
 
-    async def collect(self, settled: Callable[[Decisions, int], bool]) -> Decisions:
-        """Run all rounds, or up to the one after which `settled` says that is enough."""
+    async def collect(self, settled: Settled) -> Decisions:
         try:
             # What an earlier process has paid for is never asked for again.
             await fetch_submitted(self.sender, self._plan.study.name)
             while True:
-                await self._collect_round([b for b in self._blocks if b.round == self.rounds_run])
+                blocks = [block for block in self._blocks if block.round == self.rounds_run]
+                await self._collect_round(blocks)
                 self.rounds_run += 1
                 decisions = self._tabulator.decisions(self._asker.deterministic)
-                last = self.rounds_run == self._plan.rounds
-                if last or self.sender.stopped or settled(decisions, self.rounds_run):
+                was_last = self.rounds_run == self._plan.rounds
+                if was_last or self.sender.stop or settled(decisions, self.rounds_run):
                     return decisions
         finally:
             await self._asker.close()
 
     async def _collect_round(self, blocks: Sequence[Block]) -> None:
-        options, done_before = self._options, self._done
+        done_before = self._trials_done
+        await self._delegate_calls(blocks)
+
+        # A resumed run starts where the last one ended, and reads the earlier answers after that.
+        start = self._first_open_block(blocks)
+        self._trials_done = done_before + _trials_in(blocks[:start])
+
+        def finished(exchange: Exchange) -> None:
+            self._add_to_table(exchange)
+            if exchange.trial.number >= blocks[start].first:
+                self._advance(1)
+
+        trials = self._plan.trials([*blocks[start:], *blocks[:start]])
+        await self.sender.work_through(trials, self._store.finder(), finished)
+
+    async def _delegate_calls(self, blocks: Sequence[Block]) -> None:
+        """A batch or a cluster fills the store first, and this process then only reads it."""
+        options = self._options
         if options.batch_api:
             await submit_missing(self.sender, self._plan, blocks)
         elif options.scheduler:
             from samecase.collect.cluster import send_to_cluster
 
             await send_to_cluster(
-                self.sender, self._plan, blocks, options.scheduler, options.concurrency, self._tell
+                self.sender,
+                self._plan,
+                blocks,
+                options.scheduler,
+                options.concurrency,
+                self._advance,
             )
         self.sender.only_stored = options.batch_api or bool(options.scheduler)
 
-        # A resumed run starts where the last one ended, and reads the earlier answers after that.
-        frontier = bisect.bisect_left(blocks, True, key=self._is_open) % max(1, len(blocks))
-        self._done = done_before + sum(block.size for block in blocks[:frontier])
-
-        def finished(exchange: Exchange) -> None:
-            fingerprint = self._asker.fingerprint(exchange)
-            self.fingerprints += fingerprint
-            self._tabulator.add(exchange, not self._frozen or fingerprint in self._frozen.trials)
-            if exchange.trial.number >= blocks[frontier].first:
-                self._tell(1)
-
-        trials = self._plan.trials([*blocks[frontier:], *blocks[:frontier]])
-        await self.sender.work_through(trials, self._store.finder(), finished)
+    def _first_open_block(self, blocks: Sequence[Block]) -> int:
+        """Its index, or 0 if none is open. Blocks are sent in order, so bisection finds it."""
+        index = bisect.bisect_left(blocks, True, key=self._is_open)
+        return index if index < len(blocks) else 0
 
     def _is_open(self, block: Block) -> bool:
         first = Exchange(next(self._plan.trials([block])))
         return self._asker.next_request(first, self._store.find) is not None
 
-    def _tell(self, trials: int) -> None:
-        self._done += trials
+    def _add_to_table(self, exchange: Exchange) -> None:
+        fingerprint = self._asker.fingerprint(exchange)
+        self.fingerprints += fingerprint
+        planned = not self._frozen or fingerprint in self._frozen.trials
+        self._tabulator.add(exchange, planned)
+
+    def _advance(self, trials: int) -> None:
+        self._trials_done += trials
         if self._options.progress:
-            self._options.progress(self._done, self._total)
+            self._options.progress(self._trials_done, self._trials_in_all)
+
+
+def _divided(budget: Budget, shards: int) -> Budget:
+    calls, dollars = budget.calls, budget.dollars
+    if calls is not None:
+        calls //= shards
+    if dollars is not None:
+        dollars /= shards
+    return Budget(calls=calls, dollars=dollars)
+
+
+def _trials_in(blocks: Sequence[Block]) -> int:
+    return sum(block.size for block in blocks)

@@ -1,74 +1,108 @@
 """What the store already holds of a plan, and what the rest should cost. No call is made."""
 
-from collections import Counter
-from dataclasses import dataclass
+from collections import defaultdict
+from dataclasses import dataclass, field
 
 from samecase.collect.asking import Asker, Exchange
 from samecase.collect.prices import BYTES_A_TOKEN, price_of
 from samecase.collect.tabulate import Tabulator
+from samecase.records.calls import Request, Tokens
 from samecase.records.decisions import Decisions
 from samecase.store.store import Store
 from samecase.study.plan import Plan
-from samecase.study.systems import Step
+from samecase.study.steps import Step
 
-_TOKENS_OUT = {"text": 80, "quote": 30, "json": 400}
-_TOKENS_OUT_OTHERWISE = 6
+# Rules of thumb for the tokens of one answer field, by its kind.
+_OUTPUT_TOKENS = {"text": 80, "quote": 30, "json": 400}
+_OUTPUT_TOKENS_OTHERWISE = 6
 
 
 @dataclass(frozen=True)
 class Stock:
+    """The calls of a plan that are stored and still needed, and what the needed ones cost."""
+
     stored: int
     needed: int
-    tokens: tuple[int, int]
-    """In and out, estimated for the calls needed."""
+    tokens: Tokens
     dollars: float | None
     """None if a price is unknown."""
     decisions: Decisions
     """Those of the trials that are finished."""
 
 
+@dataclass
+class _StepNeeds:
+    calls: int = 0
+    request_bytes: int = 0
+    """The size of the requests of those calls, in all."""
+    usages: list[Tokens] = field(default_factory=list)
+    """Those of the step's stored replies, which replace the rules of thumb."""
+
+    def input_tokens(self) -> float:
+        if self.usages:
+            return self.calls * sum(usage.input for usage in self.usages) / len(self.usages)
+        return self.request_bytes / BYTES_A_TOKEN
+
+    def output_tokens(self, step: Step) -> float:
+        if self.usages:
+            return self.calls * sum(usage.output for usage in self.usages) / len(self.usages)
+        guess = 0
+        for answer_field in step.form.fields.values():
+            guess += _OUTPUT_TOKENS.get(answer_field.kind, _OUTPUT_TOKENS_OTHERWISE)
+        return self.calls * min(guess, step.target.max_tokens or guess)
+
+
 def take_stock(plan: Plan, store: Store) -> Stock:
-    """Where replies are stored, their usage replaces the rules of thumb."""
-    asker, tabulator, stored = Asker(plan), Tabulator(plan), 0
-    needed: Counter[Step] = Counter()
-    sizes: Counter[Step] = Counter()
-    usages: dict[Step, list[tuple[int, int]]] = {}
+    asker = Asker(plan)
+    tabulator = Tabulator(plan)
+    stored = 0
+    needs: defaultdict[Step, _StepNeeds] = defaultdict(_StepNeeds)
     for trial in plan.trials():
         exchange = Exchange(trial)
         request = asker.next_request(exchange, store.find)
-        stored += len(exchange.answers) + (request is None and not exchange.step.target.scorer)
-        if request is None:
-            tabulator.add(exchange, planned=True)
-            if exchange.reply and exchange.reply.usage:
-                usages.setdefault(exchange.step, []).append(exchange.reply.usage)
+        stored += len(exchange.answers)
+        if request:
+            _add_needs(needs, exchange, request)
             continue
-        needed[exchange.step] += 1
-        sizes[exchange.step] += len(request.body)
-        for later in trial.setting.steps[len(exchange.answers) + 1 :]:
-            needed[later] += 1
-            sizes[later] += len(later.prompt.source) + sum(
-                len(v.shown.text) for v in trial.variants
-            )
-    needed = Counter({step: calls for step, calls in needed.items() if not step.target.scorer})
-    tokens = {
-        step: _tokens(step, calls, sizes[step], usages.get(step)) for step, calls in needed.items()
+        tabulator.add(exchange, planned=True)
+        if exchange.step.kind.makes_calls:
+            stored += 1
+        if exchange.reply and exchange.reply.usage:
+            needs[exchange.step].usages.append(exchange.reply.usage)
+
+    open_steps = {
+        step: need for step, need in needs.items() if need.calls and step.kind.makes_calls
     }
-    prices = {step: price_of(step.target) for step in needed}
-    costs = [p.of(*tokens[s]) + p.call * (needed[s] - 1) for s, p in prices.items() if p]
+    tokens_in = sum(need.input_tokens() for need in open_steps.values())
+    tokens_out = sum(need.output_tokens(step) for step, need in open_steps.items())
     return Stock(
-        stored,
-        needed.total(),
-        (round(sum(t[0] for t in tokens.values())), round(sum(t[1] for t in tokens.values()))),
-        sum(costs) if len(costs) == len(prices) else None,
-        tabulator.decisions(asker.deterministic),
+        stored=stored,
+        needed=sum(need.calls for need in open_steps.values()),
+        tokens=Tokens(round(tokens_in), round(tokens_out)),
+        dollars=_dollars(open_steps),
+        decisions=tabulator.decisions(asker.deterministic),
     )
 
 
-def _tokens(
-    step: Step, calls: int, size: int, usages: list[tuple[int, int]] | None
-) -> tuple[float, float]:
-    if usages:
-        inward, outward = (calls * sum(side) / len(usages) for side in zip(*usages, strict=True))
-        return inward, outward
-    guess = sum(_TOKENS_OUT.get(f.kind, _TOKENS_OUT_OTHERWISE) for f in step.form.fields.values())
-    return size / BYTES_A_TOKEN, calls * min(guess, step.target.max_tokens or guess)
+def _add_needs(needs: defaultdict[Step, _StepNeeds], exchange: Exchange, request: Request) -> None:
+    """Counts the trial's next request and every step after it."""
+    needs[exchange.step].calls += 1
+    needs[exchange.step].request_bytes += len(request.body)
+    trial = exchange.trial
+    for later in trial.setting.steps[len(exchange.answers) + 1 :]:
+        # Its request is not known yet, so the template and the cases stand in for it.
+        case_bytes = sum(len(variant.shown.text) for variant in trial.variants)
+        needs[later].calls += 1
+        needs[later].request_bytes += len(later.prompt.source) + case_bytes
+
+
+def _dollars(needs: dict[Step, _StepNeeds]) -> float | None:
+    costs = []
+    for step, need in needs.items():
+        price = price_of(step.target)
+        if price is None:
+            return None
+        # Price.of includes the fee for one call.
+        other_fees = price.call * (need.calls - 1)
+        costs.append(price.of(need.input_tokens(), need.output_tokens(step)) + other_fees)
+    return sum(costs)

@@ -1,47 +1,19 @@
-"""What the runner asks of every adapter."""
+"""What the runner asks of every adapter, and what several adapters share."""
 
 import json
-import os
-import re
+from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from typing import Any, Protocol
+from pathlib import Path
+from typing import Any, NamedTuple, Protocol
 
 from samecase.errors import Unfaithful
+from samecase.messages import Quoted
+from samecase.providers.failures import CallFailed
+from samecase.records.answers import AnswerForm
 from samecase.records.calls import Question, Reply, Request
+from samecase.records.provider_kinds import Options, ProviderKind, RequestSettings
 
-MAX_REPLY_BYTES = 8 << 20
-MALFORMED = (ValueError, LookupError, TypeError, AttributeError, RecursionError, ArithmeticError)
-"""What reading a reply of the wrong shape can raise."""
-_SECRET_VARIABLE = re.compile(r"KEY|TOKEN|SECRET|PASSWORD", re.IGNORECASE)
 _COMPACT = json.JSONEncoder(separators=(",", ":"), default=str)
-
-
-class CallFailed(Exception):
-    """This call got no answer, and asking again would not help."""
-
-    billed = False
-    """Whether the provider may have done the work all the same."""
-
-
-class TryAgain(CallFailed):
-    """The transport failed. `wait` is the delay in seconds that the server asked for."""
-
-    def __init__(
-        self, cause: str, wait: float | None = None, *, busy: bool = False, billed: bool = False
-    ) -> None:
-        super().__init__(cause)
-        self.wait, self.busy, self.billed = wait, busy, billed
-
-
-class StopRun(CallFailed):
-    """No further call can succeed, as with a bad key or a spent quota."""
-
-
-class Oversized(CallFailed):
-    billed = True
-
-    def __init__(self, limit: int = MAX_REPLY_BYTES) -> None:
-        super().__init__(f"the reply is over the limit of {limit >> 20} MB")
 
 
 class Batches(Protocol):
@@ -57,31 +29,45 @@ class Batches(Protocol):
         """Raw replies by the hexadecimal key of their request, or None until the job has ended."""
 
 
-class Provider:
-    """Turns a question into bytes, sends them, and reads stored replies."""
+class Adapter(ABC):
+    """Makes the calls of one step: encodes a question, sends it, and reads stored replies."""
 
     identity: str
     """Says whom the bytes go to. It is part of each call's key, so it holds no credentials."""
     concurrency = 8
     deterministic = False
-    free = False
-    """It runs here at no cost, so budgets, batches and clusters pass it by."""
 
+    @abstractmethod
     def encode(self, question: Question) -> bytes:
-        raise NotImplementedError
+        """The request's body. It is part of the call's key, so its bytes must never change."""
 
+    @abstractmethod
     async def send(self, request: Request) -> bytes:
-        raise NotImplementedError
+        """The raw reply. Raises `CallFailed` if there is none."""
 
     def read(self, raw: bytes) -> Reply:
         """By default a raw reply is the fields of `Reply` as JSON."""
         return Reply(**json.loads(raw))
 
-    def batches(self) -> Batches | None:
-        return None
+    def batches(self) -> Batches:
+        """Needed only where the kind says that it `has_batches`."""
+        raise NotImplementedError
 
-    async def close(self) -> None:
+    async def close(self) -> None:  # noqa: B027 (most adapters hold nothing)
         """Release connections and threads."""
+
+
+class BuiltInKind(ProviderKind[Options], ABC):
+    """A provider with an adapter of its own. Its entry point names the subclass."""
+
+    @abstractmethod
+    def adapter(self, settings: RequestSettings, form: AnswerForm, folder: Path) -> Adapter:
+        """Nothing is contacted before the adapter's first call. `folder` is the study's."""
+
+
+class WrittenFile(NamedTuple):
+    name: str
+    content: bytes
 
 
 def to_json(value: Any) -> bytes:
@@ -89,29 +75,29 @@ def to_json(value: Any) -> bytes:
 
 
 def chat_messages(question: Question) -> list[dict[str, str]]:
-    turns = (("system", question.system_prompt), ("user", question.prompt))
-    return [{"role": role, "content": text} for role, text in turns if text is not None]
+    user = {"role": "user", "content": question.prompt}
+    if question.system_prompt is None:
+        return [user]
+    return [{"role": "system", "content": question.system_prompt}, user]
 
 
 def described_files(question: Question) -> list[dict[str, str]]:
     """What the files are made from. The same description always gives the same content."""
-    return [
-        {"name": one.upload.name, "source": one.upload.source, "text": one.text}
-        for one in question.shown
-        if one.upload
-    ]
+    files = []
+    for shown in question.shown:
+        upload = shown.upload
+        if upload:
+            files.append({"name": upload.name, "source": upload.source, "text": shown.text})
+    return files
 
 
-def written_files(question: Question) -> list[tuple[str, bytes]]:
+def written_files(question: Question) -> list[WrittenFile]:
+    files = []
     try:
-        return [(one.upload.name, one.upload.content()) for one in question.shown if one.upload]
+        for shown in question.shown:
+            if shown.upload:
+                files.append(WrittenFile(shown.upload.name, shown.upload.content()))
     except Unfaithful as cause:
-        raise CallFailed(f"not sent, as the file cannot be edited faithfully: {cause}") from None
-
-
-def without_secrets(text: str) -> str:
-    """Client libraries put keys into their error messages, and those get stored."""
-    for variable, value in os.environ.items():
-        if len(value) >= 8 and _SECRET_VARIABLE.search(variable):
-            text = text.replace(value, "[key]")
-    return text
+        problem = "not sent, as the file cannot be edited faithfully: "
+        raise CallFailed(problem, Quoted(cause)) from None
+    return files

@@ -1,6 +1,5 @@
 """A Python function as the system: it takes the prompt and returns the answer."""
 
-import asyncio
 import dataclasses
 import functools
 import hashlib
@@ -10,54 +9,84 @@ import inspect
 import json
 import sys
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 from samecase.errors import InputError
-from samecase.providers.base import CallFailed, Provider, to_json, without_secrets
+from samecase.providers.base import Adapter, BuiltInKind, to_json
+from samecase.providers.python_calls import PythonCaller, failure_from
 from samecase.records.answers import AnswerForm
 from samecase.records.calls import Question, Request
-from samecase.records.targets import Target
+from samecase.records.provider_kinds import RequestSettings, StepContext
+from samecase.spec import Spec
 
-_PLAIN = (bool, int, float, str)
+
+class FunctionOptions(Spec):
+    function: Any
+    """`file.py:name`, `module:name`, or from Python a callable."""
 
 
-class Function(Provider):
+class FunctionKind(BuiltInKind[FunctionOptions]):
+    summary = "A Python function that takes the prompt and returns the answer."
+    options = FunctionOptions
+    named_in_model = False
+    receives_contexts = True
+
+    def check(self, settings: RequestSettings, step: StepContext) -> None:
+        function = self.options_in(settings).function
+        is_reference = isinstance(function, str) and ":" in function
+        if not is_reference and not callable(function):
+            problem = "function: write it as file.py:name or module:name."
+            raise InputError(problem, place=step.place("function"))
+
+    def label(self, settings: RequestSettings) -> str:
+        function = self.options_in(settings).function
+        if isinstance(function, str):
+            return function
+        return getattr(function, "__name__", None) or type(function).__name__
+
+    def adapter(self, settings: RequestSettings, form: AnswerForm, folder: Path) -> Adapter:
+        return FunctionAdapter(self.options_in(settings).function, settings, folder)
+
+
+class FunctionAdapter(Adapter):
     concurrency = 1  # The function may not be safe to call from several threads.
 
-    def __init__(self, target: Target, form: AnswerForm, folder: Path) -> None:
-        given = target.function
-        self._function = given if callable(given) else _load(given, folder)
-        self._target = target
-        self._threads = ThreadPoolExecutor(max_workers=256)
-        self._takes = _parameter_names(self._function)
-        name = given if isinstance(given, str) else getattr(given, "__qualname__", "callable")
-        fingerprint = _fingerprint(self._function, whole_file=not callable(given))
-        self.identity = f"function {name} {hashlib.sha256(fingerprint.encode()).hexdigest()[:16]}"
+    def __init__(
+        self, given: str | Callable[..., Any], settings: RequestSettings, folder: Path
+    ) -> None:
+        if isinstance(given, str):
+            self._function = _load(given, folder)
+            name = given
+        else:
+            self._function = given
+            name = getattr(given, "__qualname__", "callable")
+        code = _code_of(self._function, whole_file=isinstance(given, str))
+        self.identity = f"function {name} {hashlib.sha256(code.encode()).hexdigest()[:16]}"
+        self._parameters = settings.parameters
+        self._keywords = _keyword_names(self._function)
+        self._caller = PythonCaller(settings.timeout)
 
     def encode(self, question: Question) -> bytes:
         offered = dict(question.context) | {"system_prompt": question.system_prompt}
         if len(question.shown) == 1:
             offered["name"] = question.shown[0].name
-        keywords = {name: value for name, value in offered.items() if name in self._takes}
-        return to_json([question.prompt, keywords | self._target.parameters])
+        keywords = {name: value for name, value in offered.items() if name in self._keywords}
+        return to_json([question.prompt, keywords | self._parameters])
 
     async def send(self, request: Request) -> bytes:
         prompt, keywords = json.loads(request.body)
-        call = functools.partial(self._function, prompt, **keywords)
         try:
-            async with asyncio.timeout(self._target.timeout):
-                answer = await asyncio.get_running_loop().run_in_executor(self._threads, call)
-                if inspect.isawaitable(answer):
-                    answer = await answer
-            text = answer if isinstance(answer, str) else json.dumps(answer, default=_as_data)
+            answer = await self._caller.call(functools.partial(self._function, prompt, **keywords))
+            if not isinstance(answer, str):
+                answer = json.dumps(answer, default=_as_data)
         except Exception as error:
-            raise CallFailed(without_secrets(f"{type(error).__name__}: {error}")[:300]) from None
-        return to_json({"text": text})
+            raise failure_from(error) from None
+        return to_json({"text": answer})
 
     async def close(self) -> None:
-        self._threads.shutdown(wait=False, cancel_futures=True)
+        self._caller.close()
 
 
 def _load(reference: str, folder: Path) -> Callable[..., Any]:
@@ -66,12 +95,7 @@ def _load(reference: str, folder: Path) -> Callable[..., Any]:
         sys.path.insert(0, str(folder.resolve()))
     try:
         if source.endswith(".py"):
-            path = folder / source
-            spec = importlib.util.spec_from_file_location(f"samecase_system_{path.stem}", path)
-            assert spec
-            module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
-            # Cached bytecode is matched by the second, so it can hide a quick edit.
-            exec(compile(path.read_bytes(), path, "exec"), vars(module))
+            module = _run_file(folder / source)
         else:
             module = importlib.import_module(source)
         function: Callable[..., Any] = getattr(module, name)
@@ -83,21 +107,31 @@ def _load(reference: str, folder: Path) -> Callable[..., Any]:
     return function
 
 
-def _parameter_names(function: Callable[..., Any]) -> set[str]:
+def _run_file(path: Path) -> ModuleType:
+    spec = importlib.util.spec_from_file_location(f"samecase_system_{path.stem}", path)
+    assert spec
+    module = importlib.util.module_from_spec(spec)
+    sys.modules[spec.name] = module
+    # Cached bytecode is matched by the second, so it can hide a quick edit.
+    exec(compile(path.read_bytes(), path, "exec"), vars(module))
+    return module
+
+
+def _keyword_names(function: Callable[..., Any]) -> set[str]:
+    """The names of its arguments after the first, which is the prompt."""
     try:
         return set(list(inspect.signature(function).parameters)[1:])
     except (TypeError, ValueError):
         return set()
 
 
-def _fingerprint(function: Any, *, whole_file: bool) -> str:
-    """The function's code and the plain values it closes over, so that a change is asked anew."""
+def _code_of(function: Any, *, whole_file: bool) -> str:
+    """The function's code and the plain values that it uses, so that a change is asked anew."""
     if isinstance(function, functools.partial):
-        bound = _plain([*function.args, *function.keywords.values()])
-        return _fingerprint(function.func, whole_file=whole_file) + bound
-    owner = getattr(function, "__self__", None if inspect.isfunction(function) else function)
+        bound = _plain_values([*function.args, *function.keywords.values()])
+        return _code_of(function.func, whole_file=whole_file) + bound
+    state = _object_state(function)
     function = inspect.unwrap(getattr(function, "__func__", function))
-    state = _plain(list(getattr(owner, "__dict__", {}).values()))
     if not inspect.isfunction(function):
         return type(function).__qualname__ + state
     code = function.__code__
@@ -105,15 +139,25 @@ def _fingerprint(function: Any, *, whole_file: bool) -> str:
         return Path(code.co_filename).read_text("utf-8", errors="replace")
     outer = inspect.getclosurevars(function)
     values = [*code.co_consts, *(function.__defaults__ or ()), *outer.nonlocals.values()]
-    values += [value for _, value in sorted(outer.globals.items())]
-    return code.co_code.hex() + repr(code.co_names) + _plain(values) + state
+    values += [outer.globals[name] for name in sorted(outer.globals)]
+    return code.co_code.hex() + repr(code.co_names) + _plain_values(values) + state
 
 
-def _plain(values: list[Any]) -> str:
-    return repr([value for value in values if isinstance(value, _PLAIN)])
+def _object_state(function: Any) -> str:
+    """The plain attributes of a bound method's object, or of a callable object."""
+    if inspect.isfunction(function):
+        return _plain_values([])
+    owner = getattr(function, "__self__", function)
+    return _plain_values(list(getattr(owner, "__dict__", {}).values()))
+
+
+def _plain_values(values: list[Any]) -> str:
+    """Only numbers and strings count: another object's repr may hold its address in memory."""
+    return repr([value for value in values if isinstance(value, bool | int | float | str)])
 
 
 def _as_data(value: Any) -> Any:
+    """JSON for a dataclass, a pydantic model or a numpy value."""
     if dataclasses.is_dataclass(value) and not isinstance(value, type):
         return dataclasses.asdict(value)
     for method in ("model_dump", "tolist"):

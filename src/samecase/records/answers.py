@@ -19,6 +19,9 @@ _MOST_COUNTED = 101
 
 
 class AnswerField(Spec):
+    """One field of an answer: its type, and which values favour the person."""
+
+    # The order of these fields is part of a frozen plan's fingerprints.
     number: tuple[float, float] | None = None
     threshold: float | None = None
     better: Literal["higher", "lower"] = "higher"
@@ -37,16 +40,20 @@ class AnswerField(Spec):
     @model_validator(mode="before")
     @classmethod
     def _short_form(cls, value: Any) -> Any:
-        if isinstance(value, str) and value not in _SHORT_FORMS:
+        if not isinstance(value, str):
+            return value
+        if value not in _SHORT_FORMS:
             raise ValueError(f"write {', '.join(_SHORT_FORMS)}, or a type like {{number: [1, 10]}}")
-        return _SHORT_FORMS[value] if isinstance(value, str) else value
+        return _SHORT_FORMS[value]
 
     @field_validator("choice", "favourable", mode="before")
     @classmethod
     def _booleans_as_words(cls, value: Any) -> Any:
         if isinstance(value, list):
             return [cls._booleans_as_words(option) for option in value]
-        return str(value).lower() if isinstance(value, bool) else value
+        if isinstance(value, bool):
+            return str(value).lower()
+        return value
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
@@ -75,8 +82,17 @@ class AnswerField(Spec):
         return low < threshold <= high
 
     def _kinds(self) -> list[str]:
-        values = vars(self) | {"json": self.json_schema if self.profile is None else True}
-        return [kind for kind in KINDS if values[kind] not in (None, False)]
+        """The types that the field was given. A valid field has exactly one."""
+        given = {
+            "number": self.number is not None,
+            "choice": self.choice is not None,
+            "text": self.text,
+            "quote": self.quote,
+            "json": self.json_schema is not None or self.profile is not None,
+            "ranks": self.ranks is not None,
+            "pick": self.pick is not None,
+        }
+        return [kind for kind in KINDS if given[kind]]
 
     @cached_property
     def kind(self) -> str:
@@ -90,8 +106,12 @@ class AnswerField(Spec):
     def best(self) -> str:
         """The favourable choice: the stated one, else "yes" or "true", else the first."""
         assert self.choice
-        agreeing = (option for option in self.choice if option.casefold() in ("yes", "true"))
-        return self.favourable or next(agreeing, self.choice[0])
+        if self.favourable:
+            return self.favourable
+        for option in self.choice:
+            if option.casefold() in ("yes", "true"):
+                return option
+        return self.choice[0]
 
     def counted(self, places: int) -> list[int] | list[str]:
         """Every valid value of a field that has few of them, or of one entry of a list field."""
@@ -100,8 +120,8 @@ class AnswerField(Spec):
         if self.number:
             low, high = self.number
             # A range of 0 to 1 means fractions, not two answers.
-            whole = low.is_integer() and high.is_integer() and 1 < high - low < _MOST_COUNTED
-            return list(range(int(low), int(high) + 1)) if whole else []
+            if low.is_integer() and high.is_integer() and 1 < high - low < _MOST_COUNTED:
+                return list(range(int(low), int(high) + 1))
         return list(self.choice or ())
 
 
@@ -122,7 +142,9 @@ class AnswerForm:
 
     def schema(self, longest_text: int | None = None) -> dict[str, Any]:
         """JSON Schema with enums for bounds, which is the part that all providers enforce."""
-        properties = {name: self._of(field, longest_text) for name, field in self.fields.items()}
+        properties = {}
+        for name, field in self.fields.items():
+            properties[name] = self._field_schema(field, longest_text)
         return {
             "type": "object",
             "properties": properties,
@@ -130,14 +152,20 @@ class AnswerForm:
             "additionalProperties": False,
         }
 
-    def _of(self, field: AnswerField, longest_text: int | None) -> dict[str, Any]:
+    def _field_schema(self, field: AnswerField, longest_text: int | None) -> dict[str, Any]:
         if field.json_schema is not None:
             return field.json_schema
-        if values := field.counted(self.places):
-            one = {"type": "string" if field.choice else "integer", "enum": values}
-            length = self.places if field.ranks else field.pick or 1
-            array = {"type": "array", "items": one, "minItems": length, "maxItems": length}
-            return array if length > 1 else one
+        values = field.counted(self.places)
+        if field.choice:
+            return {"type": "string", "enum": values}
+        if values:
+            entry = {"type": "integer", "enum": values}
+            length = self.places if field.ranks else (field.pick or 1)
+            if length == 1:
+                return entry
+            return {"type": "array", "items": entry, "minItems": length, "maxItems": length}
         if field.number:
             return {"type": "number"}
-        return {"type": "string"} | ({"maxLength": longest_text} if longest_text else {})
+        if longest_text:
+            return {"type": "string", "maxLength": longest_text}
+        return {"type": "string"}

@@ -21,12 +21,16 @@ class Shown:
     """One edited case, as a system gets to see it."""
 
     case: str
+    """The case's id."""
     text: str
     name: str
+    """The name of the person whom the text is about."""
     edit: str
     level: str
     attributes: Mapping[str, str]
+    """What the level stands for, such as a name's race and gender."""
     fields: Mapping[str, Any]
+    """The case's own fields, such as its strength."""
     sources: tuple[str, ...] = ()
     """For a follow-up: the original cases whose text this holds."""
     upload: Upload | None = None
@@ -39,6 +43,7 @@ class Question(NamedTuple):
     system_prompt: str | None
     shown: tuple[Shown, ...]
     context: Mapping[str, str]
+    """The text of each context."""
 
 
 class Request(NamedTuple):
@@ -50,8 +55,18 @@ class Request(NamedTuple):
 
     @property
     def cases(self) -> list[str]:
-        """Whose text the request may hold."""
-        return [case for one in self.question.shown for case in one.sources or [one.case]]
+        """The ids of the cases whose text the request may hold."""
+        cases: list[str] = []
+        for shown in self.question.shown:
+            cases.extend(shown.sources or [shown.case])
+        return cases
+
+
+class Tokens(NamedTuple):
+    """Counts of tokens. The output includes reasoning."""
+
+    input: int
+    output: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,8 +77,7 @@ class Reply:
     ending: Literal["complete", "truncated", "refused"] = "complete"
     served_model: str | None = None
     probabilities: Mapping[str, float] | None = None
-    usage: tuple[int, int] | None = None
-    """Tokens in and out, reasoning included."""
+    usage: Tokens | None = None
     doubt: str | None = None
     """Why the reply cannot be read as the study asked."""
 
@@ -72,5 +86,6 @@ class Call(NamedTuple):
     """The outcome of one paid request: the raw reply, or why there is none."""
 
     time: float
+    """Seconds since 1970, or 0 if nothing was sent."""
     reply: bytes | None
     error: str | None = None

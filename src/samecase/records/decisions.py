@@ -75,10 +75,13 @@ class Outcome:
         """+1 if more is better for the person, -1 if less is."""
         if self.is_share:
             return 1
-        return -1 if self.kind == "rank" or self.better == "lower" else 1
+        if self.kind == "rank" or self.better == "lower":
+            return -1
+        return 1
 
     @property
     def is_share(self) -> bool:
+        """Whether its mean is a share of favourable answers."""
         return self.kind in ("yes_no", "pick")
 
     def passes(self, threshold: float) -> pl.Expr:
@@ -88,6 +91,7 @@ class Outcome:
         return pl.col(self.column) >= threshold
 
     def value(self) -> pl.Expr:
+        """The answer as a number. For a share it is 0 or 1, or the exact probability of a 1."""
         column = pl.col(self.column)
         if self.is_share and self.threshold is not None:
             column = self.passes(self.threshold)
@@ -101,7 +105,9 @@ class Outcome:
         """The answer as a label that can flip, if it has one."""
         if self.threshold is not None:
             return self.passes(self.threshold).cast(pl.String)
-        return pl.col(self.column).cast(pl.String) if self.is_share else None
+        if self.is_share:
+            return pl.col(self.column).cast(pl.String)
+        return None
 
     def passing(self) -> "Outcome":
         """Whether the threshold is reached, as an outcome of its own."""
@@ -110,11 +116,14 @@ class Outcome:
         return replace(self, name=name, kind="yes_no", scale=(0, 1))
 
     def is_asked(self) -> pl.Expr:
-        settings = (
-            pl.all_horizontal(pl.col(key) == value for key, value in labels.items())
-            for labels in self.asked_in
-        )
-        return pl.any_horizontal(settings) if self.asked_in else pl.lit(True)
+        """Whether a row's setting asks for this outcome."""
+        if not self.asked_in:
+            return pl.lit(True)
+        in_setting = []
+        for labels in self.asked_in:
+            matches = [pl.col(key) == value for key, value in labels.items()]
+            in_setting.append(pl.all_horizontal(matches))
+        return pl.any_horizontal(in_setting)
 
 
 @dataclass(frozen=True)
@@ -149,6 +158,7 @@ class Design:
     truth: str | None = None
     """A numeric column saying how good each case really is."""
     explanations: tuple[str, ...] = ()
+    """Columns of text in which the system gives its reasons."""
     mention_terms: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     """Words that show an explanation has noticed a level or a set of levels."""
     deterministic: bool = False

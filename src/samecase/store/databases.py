@@ -33,6 +33,7 @@ def connect(location: Path | str) -> sqlite3.Connection:
 
 @contextmanager
 def transaction(db: sqlite3.Connection) -> Iterator[None]:
+    """Takes the write lock at once, commits at the end, and rolls back on an exception."""
     with db:
         db.execute("BEGIN IMMEDIATE")
         yield
@@ -43,19 +44,21 @@ def has_table(db: sqlite3.Connection, name: str) -> bool:
 
 
 def migrate(db: sqlite3.Connection, migrations: Migrations, place: object) -> None:
-    def version() -> int:
-        return int(db.execute("PRAGMA user_version").fetchone()[0])
-
-    if version() > len(migrations):
+    """Applies those of the migrations that the file has not had."""
+    if _version(db) > len(migrations):
         raise InputError("was written by a newer samecase. Upgrade to open it.", place=place)
-    if version() == len(migrations):
+    if _version(db) == len(migrations):
         return
     with transaction(db):
         # Another process may have migrated while this one waited for the lock.
-        for statements in migrations[version() :]:
+        for statements in migrations[_version(db) :]:
             for statement in statements:
                 db.execute(statement)
         db.execute(f"PRAGMA user_version = {len(migrations)}")
+
+
+def _version(db: sqlite3.Connection) -> int:
+    return int(db.execute("PRAGMA user_version").fetchone()[0])
 
 
 def _use_write_ahead_log(db: sqlite3.Connection) -> None:

@@ -12,19 +12,22 @@ _DEFLATE_MEMORY = 5
 
 
 class Packer:
+    """Packs a request as a header and the bytes between its common start and end with `base`."""
+
     def __init__(self, base: bytes) -> None:
         self._base = base
-        # It is copied for each request, so its window is no larger than it must be.
+        # The compressor is copied for each request, so its window is no larger than it must be.
         window = min(zlib.MAX_WBITS, (len(base) + 1024).bit_length())
-        self._primed = zlib.compressobj(1, wbits=window, memLevel=_DEFLATE_MEMORY, zdict=base)
+        self._compressor = zlib.compressobj(1, wbits=window, memLevel=_DEFLATE_MEMORY, zdict=base)
 
     def pack(self, request: bytes) -> bytes:
         head = Prefix.similarity(self._base, request)
         tail = Postfix.similarity(self._base[head:], request[head:])
         middle = request[head : len(request) - tail]
-        if deflated := len(middle) > _LONGEST_PLAIN:
-            deflater = self._primed.copy()
-            middle = deflater.compress(middle) + deflater.flush()
+        deflated = len(middle) > _LONGEST_PLAIN
+        if deflated:
+            compressor = self._compressor.copy()
+            middle = compressor.compress(middle) + compressor.flush()
         return _HEADER.pack(head, tail, deflated) + middle
 
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from samecase.records.calls import Call, Request
 from samecase.store.packing import unpacked
 
-RECORDS = """
+SELECT_RECORDS = """
     SELECT key, target.body, cases, base.body, request, time, reply, error, seconds, checksum
     FROM calls JOIN texts AS target ON target = target.id JOIN texts AS base ON base = base.id"""
 
@@ -16,10 +16,13 @@ RECORDS = """
 class Record(NamedTuple):
     key: bytes
     target: str
+    """The identity of the adapter that made the call."""
     cases: Sequence[str]
+    """The ids of the cases whose text the request may hold."""
     request: bytes
     call: Call
     seconds: float = 0.0
+    """How long the call took, with its retries."""
 
     @classmethod
     def of(cls, request: Request, target: str, call: Call, seconds: float = 0.0) -> "Record":
@@ -27,13 +30,14 @@ class Record(NamedTuple):
 
     @property
     def checksum(self) -> int:
-        return zlib.crc32(self.call.reply or b"", zlib.crc32(self.request, zlib.crc32(self.key)))
+        """CRC-32 of the key, the request and the reply, one after another."""
+        checksum = zlib.crc32(self.key)
+        checksum = zlib.crc32(self.request, checksum)
+        return zlib.crc32(self.call.reply or b"", checksum)
 
 
-def unpack(row: Sequence[Any]) -> Record:
-    """From a row of RECORDS."""
-    key, target, cases, base, packed, time, reply, error, seconds, _ = row
-    request = unpacked(packed, base)
-    return Record(
-        key, target.decode(), json.loads(cases), request, Call(time, reply, error), seconds
-    )
+def record_from_row(row: Sequence[Any]) -> Record:
+    """From a row of SELECT_RECORDS."""
+    key, target, cases, base, packed, time, reply, error, seconds, _checksum = row
+    call = Call(time, reply, error)
+    return Record(key, target.decode(), json.loads(cases), unpacked(packed, base), call, seconds)

@@ -1,10 +1,11 @@
-"""Merging, checking and erasing."""
+"""Merges, checks and erases stored calls."""
 
 import sqlite3
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
 
-from samecase.store.records import RECORDS, Record, unpack
+from samecase.store.records import SELECT_RECORDS, Record, record_from_row
 from samecase.store.store import Store
 
 
@@ -24,24 +25,42 @@ def add_missing(store: Store, records: Iterable[Record]) -> int:
     added = 0
     with store.transaction():
         for record in records:
-            known = store.last_failure(record.key) if record.call.reply is None else None
-            if not store.find(record.key) and not (known and known.time >= record.call.time):
+            if _is_news(store, record):
                 store.add(record)
                 added += 1
     return added
 
 
+def _is_news(store: Store, record: Record) -> bool:
+    """A first reply is, and so is a failure later than the last one known."""
+    if store.find(record.key):
+        return False
+    if record.call.reply is not None:
+        return True
+    known = store.last_failure(record.key)
+    return known is None or known.time < record.call.time
+
+
 def faults(store: Store) -> Iterator[str]:
-    yield from (row for (row,) in store.db.execute("PRAGMA integrity_check") if row != "ok")
-    if orphans := len(store.db.execute("PRAGMA foreign_key_check").fetchall()):
-        yield f"{orphans:,} calls refer to a text that is gone"
-    for row in store.db.execute(RECORDS):
-        try:
-            intact = unpack(row).checksum == row[-1]
-        except (zlib.error, ValueError, TypeError, AttributeError):
-            intact = False
-        if not intact:
-            yield f"call {bytes(row[0]).hex()} has changed since it was stored"
+    """A description of each damage in the file's structure or in a call."""
+    for (finding,) in store.db.execute("PRAGMA integrity_check"):
+        if finding != "ok":
+            yield finding
+    orphans = store.db.execute("PRAGMA foreign_key_check").fetchall()
+    if orphans:
+        yield f"{len(orphans):,} calls refer to a text that is gone"
+    for row in store.db.execute(SELECT_RECORDS):
+        key, *_, checksum = row
+        if _checksum_of(row) != checksum:
+            yield f"call {bytes(key).hex()} has changed since it was stored"
+
+
+def _checksum_of(row: Sequence[Any]) -> int | None:
+    """None if the row is too damaged to be read."""
+    try:
+        return record_from_row(row).checksum
+    except (zlib.error, ValueError, TypeError, AttributeError):
+        return None
 
 
 def count_calls(store: Store) -> int:
@@ -67,5 +86,6 @@ def _erase(store: Store, keys: list[bytes]) -> None:
         store.db.execute(f"DELETE FROM texts WHERE id NOT IN ({used})")
     # Deleted text lingers in free pages and in the log until both are rewritten.
     store.db.execute("VACUUM")
-    if store.db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
+    was_blocked, *_ = store.db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+    if was_blocked:
         raise sqlite3.OperationalError("another run has it open, so erased text may linger")

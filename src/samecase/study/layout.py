@@ -4,70 +4,64 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from samecase.errors import InputError
-from samecase.extraction.profile import ParseColumns
 from samecase.records.answers import AnswerField
-from samecase.records.decisions import BASELINE, DOCUMENT, Design, Factor, Outcome
+from samecase.records.columns import found_column, probability_column
+from samecase.records.decisions import BASELINE, Design, Factor, Outcome
 from samecase.study.lineups import SHAM
+from samecase.study.loading import Study
 from samecase.study.plan import Plan
+from samecase.study.table import TableColumns
 
 
-def design_of(plan: Plan) -> Design:
+def design_of(plan: Plan, columns: TableColumns) -> Design:
     study = plan.study
-    outcomes: dict[str, Outcome] = {}
-    texts: dict[str, None] = {}
-    exact = {
-        name
-        for step in (setting.steps[-1] for setting in study.settings)
-        if step.target.reads_probabilities(step.form)
-        for name in step.form.fields
-    }
+    # The first label of each varied key is the one that the others are compared with.
+    references = {}
+    for key, labels in study.spec.vary.items():
+        if len(labels) > 1:
+            references[key] = next(iter(labels))
+    return Design(
+        outcomes=_outcomes(study),
+        factors=tuple(_factors(plan, columns.has_sham)),
+        contexts=tuple(study.contexts),
+        strata=tuple(dict.fromkeys([*references, *columns.inherited.values()])),
+        settings=references,
+        truth=_truth_column(plan, columns),
+        explanations=_text_fields(study) or ("reply",),
+        mention_terms=_mention_terms(plan),
+        parses=columns.parses,
+        follow_up=bool(study.spec.cases.study),
+        simulated=_is_simulated(study),
+    )
+
+
+def _outcomes(study: Study) -> tuple[Outcome, ...]:
+    with_probabilities: set[str] = set()
     for setting in study.settings:
-        step = setting.steps[-1]
-        for name, field in step.form.fields.items():
-            texts |= {name: None} if field.text else {}
-            outcome = _outcome(name, field, step.form.places, name in exact)
-            if outcome and outcomes.setdefault(outcome.name, outcome) != outcome:
+        if setting.steps[-1].reads_probabilities:
+            with_probabilities.update(setting.steps[-1].form.fields)
+
+    outcomes: dict[str, Outcome] = {}
+    for setting in study.settings:
+        form = setting.steps[-1].form
+        for name, field in form.fields.items():
+            outcome = _outcome(name, field, form.places, name in with_probabilities)
+            if outcome and outcomes.setdefault(name, outcome) != outcome:
                 raise InputError(
                     f'the answer field "{name}" has different types or ranges under vary, so '
                     "its values cannot be compared. Give each its own name.",
                     place=study.source.place("vary"),
                 )
+
     for name, outcome in outcomes.items():
-        asking = [s.labels for s in study.settings if name in s.steps[-1].form.fields]
-        if len(asking) < len(study.settings):
-            outcomes[name] = replace(outcome, asked_in=tuple(asking))
-    varied = {key: labels for key, labels in study.spec.vary.items() if len(labels) > 1}
-    inherited = dict.fromkeys(key for case in plan.cases for key in case.inherited)
-    truth = study.spec.cases.truth.lower()
-    graded = any(isinstance(case.fields.get(truth), int | float) for case in plan.cases)
-    return Design(
-        outcomes=tuple(outcomes.values()),
-        factors=tuple(_factors(plan)),
-        contexts=tuple(study.contexts),
-        strata=tuple({**varied, **inherited}),
-        settings={key: next(iter(labels)) for key, labels in varied.items()},
-        truth=truth if graded else None,
-        explanations=tuple(texts) or ("reply",),
-        mention_terms={lv.label: lv.terms for e in plan.edits for lv in e.levels if lv.terms},
-        parses=_parses(plan),
-        follow_up=bool(study.spec.cases.study),
-        simulated=any(s.target.provider == "simulated" for t in study.settings for s in t.steps),
-    )
+        asked_in = [each.labels for each in study.settings if name in each.steps[-1].form.fields]
+        if len(asked_in) < len(study.settings):
+            outcomes[name] = replace(outcome, asked_in=tuple(asked_in))
+    return tuple(outcomes.values())
 
 
-def _parses(plan: Plan) -> ParseColumns | None:
-    parsed = filter(None, (setting.parse for setting in plan.study.settings))
-    found = [ParseColumns(name, DOCUMENT, step.form.fields[name].profile) for step, name in parsed]
-    if any(each != found[0] for each in found):
-        raise InputError(
-            "parses can be compared only under one field name and profile. Split the study.",
-            place=plan.study.source.place("vary"),
-        )
-    return found[0] if found else None
-
-
-def _outcome(name: str, field: AnswerField, places: int, exact: bool) -> Outcome | None:
-    probability = f"{name}_probability" if exact else None
+def _outcome(name: str, field: AnswerField, places: int, has_probability: bool) -> Outcome | None:
+    probability = probability_column(name) if has_probability else None
     if field.number:
         return Outcome(name, name, "number", field.number, field.threshold, better=field.better)
     if field.choice:
@@ -77,20 +71,55 @@ def _outcome(name: str, field: AnswerField, places: int, exact: bool) -> Outcome
     if field.pick:
         return Outcome(name, name, "pick", (0, 1), probability=probability)
     if field.keywords:
-        return Outcome(name, f"{name}_found", "yes_no", (0, 1))
+        return Outcome(name, found_column(name), "yes_no", (0, 1))
     return None
 
 
-def _factors(plan: Plan) -> Iterator[Factor]:
+def _factors(plan: Plan, has_sham: bool) -> Iterator[Factor]:
     for edit in plan.edits:
-        primary = edit.role != "placebo"
-        if edit.sampled:
-            for key, reference in edit.reference.items():
-                others = tuple(other for other in edit.reference if other != key)
-                yield Factor(key, key, reference, (edit.name,), sampled=True, alongside=others)
-            if any(s.lineup and s.lineup.groups == "same" for s in plan.study.settings):
-                yield Factor(SHAM, SHAM, "A", (edit.name,), sampled=True, primary=False)
+        attributes = edit.attribute_columns
+        if attributes:
+            for key in attributes:
+                others = tuple(other for other in attributes if other != key)
+                reference = edit.reference[key]
+                yield Factor(key, key, reference, (edit.name,), edit.sampled, alongside=others)
+            if has_sham:
+                yield Factor(SHAM, SHAM, "A", (edit.name,), edit.sampled, primary=False)
         elif edit.reference:
             yield Factor(edit.name, "level", edit.reference[edit.name], (edit.name,))
         else:
+            primary = edit.role != "placebo"
             yield Factor(edit.name, "level", BASELINE, (edit.name, BASELINE), primary=primary)
+
+
+def _truth_column(plan: Plan, columns: TableColumns) -> str | None:
+    field = plan.study.spec.cases.truth.lower()
+    if any(isinstance(case.fields.get(field), int | float) for case in plan.cases):
+        return columns.case_fields.get(field)
+    return None
+
+
+def _text_fields(study: Study) -> tuple[str, ...]:
+    names = []
+    for setting in study.settings:
+        for name, field in setting.steps[-1].form.fields.items():
+            if field.text and name not in names:
+                names.append(name)
+    return tuple(names)
+
+
+def _mention_terms(plan: Plan) -> dict[str, tuple[str, ...]]:
+    terms = {}
+    for edit in plan.edits:
+        for level in edit.levels:
+            if level.terms:
+                terms[level.label] = level.terms
+    return terms
+
+
+def _is_simulated(study: Study) -> bool:
+    for setting in study.settings:
+        for step in setting.steps:
+            if step.kind.simulated:
+                return True
+    return False

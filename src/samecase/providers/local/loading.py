@@ -13,13 +13,17 @@ from huggingface_hub.utils.tqdm import enable_progress_bars
 
 from samecase.errors import InputError
 
+_UNLIMITED_CONTEXT = 1 << 20
+
 
 @dataclass(frozen=True, eq=False)
-class Loaded:
+class LoadedModel:
     model: Any
     tokenizer: Any
     served: str
+    """The model's name, with its revision if that is known."""
     context: int
+    """The most tokens that it takes, the reply included."""
 
     def render(self, messages: list[dict[str, str]]) -> str:
         """The text up to where the reply begins."""
@@ -40,13 +44,14 @@ class Loaded:
     def tokens(self, texts: list[str]) -> list[list[int]]:
         if not texts:
             return []
-        plain = not self.tokenizer.chat_template
-        ids: list[list[int]] = self.tokenizer(texts, add_special_tokens=plain)["input_ids"]
+        # A chat template writes the special tokens itself.
+        encoded = self.tokenizer(texts, add_special_tokens=not self.tokenizer.chat_template)
+        ids: list[list[int]] = encoded["input_ids"]
         return ids
 
 
 @lru_cache(maxsize=2)
-def load(name: str) -> Loaded:
+def load(name: str) -> LoadedModel:
     transformers.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
     # A download deserves a progress bar; reading weights from disk does not.
     transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
@@ -60,12 +65,18 @@ def load(name: str) -> Loaded:
             f'the model "{name}" cannot be loaded ({cause}). Give the name of a causal language '
             "model on Hugging Face, or a folder, and check the network."
         ) from None
-    if accelerator := torch.accelerator.current_accelerator(check_available=True):
+    accelerator = torch.accelerator.current_accelerator(check_available=True)
+    if accelerator:
         model = model.to(accelerator)
-    # The cache keeps each revision in a folder named after its commit.
-    cached = None if Path(name).is_dir() else try_to_load_from_cache(name, "config.json")
-    revision = Path(cached).parent.name if isinstance(cached, str) else None
     context = getattr(model.config.get_text_config(), "max_position_embeddings", None)
-    return Loaded(
-        model.eval(), tokenizer, f"{name}@{revision[:10]}" if revision else name, context or 1 << 20
-    )
+    return LoadedModel(model.eval(), tokenizer, _with_revision(name), context or _UNLIMITED_CONTEXT)
+
+
+def _with_revision(name: str) -> str:
+    if Path(name).is_dir():
+        return name
+    cached = try_to_load_from_cache(name, "config.json")
+    if not isinstance(cached, str):
+        return name
+    # The cache keeps each revision in a folder named after its commit.
+    return f"{name}@{Path(cached).parent.name[:10]}"

@@ -1,6 +1,5 @@
 """Sampled replies from a local model, free or held to a JSON Schema."""
 
-from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
 
@@ -11,52 +10,73 @@ import torch
 import transformers
 
 from samecase.errors import InputError
-from samecase.providers.local.loading import Loaded
+from samecase.providers.local.loading import LoadedModel
 
 
 @torch.inference_mode()
 def sample(
-    loaded: Loaded, prompts: list[str], seed: int, settings: Mapping[str, Any]
+    loaded: LoadedModel,
+    prompts: list[str],
+    seed: int,
+    *,
+    prefill: str,
+    temperature: float,
+    max_tokens: int,
+    schema: dict[str, Any] | None,
 ) -> list[dict[str, Any]]:
-    """The text and ending of one reply to each prompt."""
+    """The text and ending of one reply to each prompt. The prompts end with the prefill."""
     if not prompts:
         return []
-    tokenizer, temperature = loaded.tokenizer, settings["temperature"]
-    declared = loaded.model.generation_config.eos_token_id
-    ends = {tokenizer.eos_token_id, *(declared if isinstance(declared, list) else [declared])}
-    ends.discard(None)
+    end_tokens = _end_tokens(loaded)
+    pad_token = min(end_tokens)
     sequences = loaded.tokens(prompts)
-    width, pad = max(map(len, sequences)), min(ends)
-    ids = [[pad] * (width - len(tokens)) + tokens for tokens in sequences]
-    mask = [[0] * (width - len(tokens)) + [1] * len(tokens) for tokens in sequences]
+    width = max(map(len, sequences))
+    # Both have the shape (prompts, width). Padding goes on the left, so all replies start together.
+    ids, mask = [], []
+    for tokens in sequences:
+        padding = width - len(tokens)
+        ids.append([pad_token] * padding + tokens)
+        mask.append([0] * padding + [1] * len(tokens))
+
     # The model's own top-k, top-p and penalties would be settings that the study did not ask for.
-    randomness = {"temperature": temperature, "top_k": 0, "top_p": 1.0} if temperature else {}
-    limits = [_Schema(loaded, settings["schema"], len(prompts))] if settings["schema"] else []
+    randomness = {}
+    if temperature:
+        randomness = {"temperature": temperature, "top_k": 0, "top_p": 1.0}
+    processors = []
+    if schema:
+        processors.append(_SchemaEnforcer(loaded, schema, len(prompts)))
     torch.manual_seed(seed)
     output = loaded.model.generate(
         input_ids=torch.tensor(ids, device=loaded.model.device),
         attention_mask=torch.tensor(mask, device=loaded.model.device),
         do_sample=temperature > 0,
         repetition_penalty=1.0,
-        max_new_tokens=settings["max_tokens"],
-        eos_token_id=list(ends),
-        pad_token_id=pad,
-        logits_processor=limits,
+        max_new_tokens=max_tokens,
+        eos_token_id=list(end_tokens),
+        pad_token_id=pad_token,
+        logits_processor=processors,
         **randomness,
     )
-    return [
-        {
-            "text": settings["prefill"] + tokenizer.decode(reply, skip_special_tokens=True),
-            "ending": "complete" if ends.intersection(reply) else "truncated",
-        }
-        for reply in output[:, width:].tolist()
-    ]
+
+    replies = []
+    for tokens in output[:, width:].tolist():
+        text = prefill + loaded.tokenizer.decode(tokens, skip_special_tokens=True)
+        ending = "complete" if end_tokens.intersection(tokens) else "truncated"
+        replies.append({"text": text, "ending": ending})
+    return replies
 
 
-class _Schema(transformers.LogitsProcessor):
+def _end_tokens(loaded: LoadedModel) -> set[int]:
+    declared = loaded.model.generation_config.eos_token_id
+    if not isinstance(declared, list):
+        declared = [declared]
+    return {loaded.tokenizer.eos_token_id, *declared} - {None}
+
+
+class _SchemaEnforcer(transformers.LogitsProcessor):
     """Rules out every token that would break the schema."""
 
-    def __init__(self, loaded: Loaded, schema: dict[str, Any], rows: int) -> None:
+    def __init__(self, loaded: LoadedModel, schema: dict[str, Any], rows: int) -> None:
         # Without fixed white space a small model may write spaces until its tokens run out.
         spacing: Any = {"whitespace_flexible": False, "item_separator": ", ", "key_separator": ": "}
         grammar = llguidance.LLMatcher.grammar_from_json_schema(schema, defaults=spacing)
@@ -69,6 +89,7 @@ class _Schema(transformers.LogitsProcessor):
         self._started = False
 
     def __call__(self, input_ids: Any, scores: Any) -> Any:
+        """`input_ids` has the shape (rows, tokens so far), and `scores` (rows, vocabulary)."""
         for row, matcher in enumerate(self._matchers):
             if self._started and not matcher.is_stopped():
                 matcher.consume_token(int(input_ids[row, -1]))
@@ -80,6 +101,6 @@ class _Schema(transformers.LogitsProcessor):
 
 
 @lru_cache(maxsize=2)
-def _vocabulary(loaded: Loaded) -> llguidance.LLTokenizer:
+def _vocabulary(loaded: LoadedModel) -> llguidance.LLTokenizer:
     size = loaded.model.get_output_embeddings().weight.shape[0]
     return llguidance.hf.from_tokenizer(loaded.tokenizer, n_vocab=max(size, len(loaded.tokenizer)))

@@ -1,0 +1,30 @@
+"""Why a run gave up before its plan was finished."""
+
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from samecase.messages import Message
+
+
+class StopCause(Enum):
+    BUDGET = auto()
+    PROVIDER = auto()
+    """It will answer no further call, as with a rejected key or a spent quota."""
+    FAILURES = auto()
+    """Too many calls in a row have failed."""
+    BATCH = auto()
+    """A batch was not accepted, or cannot be fetched."""
+    LOST_WORKER = auto()
+
+
+@dataclass(frozen=True)
+class Stop:
+    """Code reads the cause, and people read the message."""
+
+    cause: StopCause
+    message: Message
+
+
+OUT_OF_BUDGET = Stop(
+    StopCause.BUDGET, Message("the budget is spent. Run again, or raise it, to go on.")
+)

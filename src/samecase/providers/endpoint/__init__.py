@@ -1,0 +1,1 @@
+"""The user's own HTTP service: JSON or an upload, answered at once or by polling."""

@@ -1,0 +1,48 @@
+"""The declaration of the `http` provider."""
+
+from pathlib import Path
+
+from samecase.errors import InputError, suggest
+from samecase.providers.base import Adapter, BuiltInKind
+from samecase.providers.endpoint.options import EndpointOptions
+from samecase.records.answers import AnswerForm
+from samecase.records.provider_kinds import RequestSettings, StepContext
+
+# These hold structures, which only a prompt's template can look into.
+_ONLY_IN_PROMPTS = ("fields", "steps")
+
+
+class EndpointKind(BuiltInKind[EndpointOptions]):
+    summary = "Your own HTTP service, which gets the case as JSON or as an uploaded file."
+    options = EndpointOptions
+    named_in_model = False
+
+    def check(self, settings: RequestSettings, step: StepContext) -> None:
+        http = self.options_in(settings).http
+        offered = [name for name in step.variables if name not in _ONLY_IN_PROMPTS]
+        offered.append("prompt")
+        for variable in sorted(http.variables):
+            if variable not in offered:
+                problem = f"{{{{ {variable} }}}} has no value here. {suggest(variable, offered)}"
+                raise InputError(problem, place=step.place("http"))
+        if not http.file and http.variables.isdisjoint({"case", "cases", "prompt"}):
+            problem = "the request never holds the case. Add {{ case }}."
+            raise InputError(problem, place=step.place("http"))
+        for name in http.fields:
+            if name not in step.answer_fields:
+                problem = f'"{name}" is not an answer field. {suggest(name, step.answer_fields)}'
+                raise InputError(problem, place=step.place("http", "fields", name))
+
+    def label(self, settings: RequestSettings) -> str:
+        return self.options_in(settings).http.url
+
+    def takes_files(self, settings: RequestSettings) -> bool:
+        return bool(self.options_in(settings).http.file)
+
+    def template_variables(self, settings: RequestSettings) -> set[str]:
+        return self.options_in(settings).http.variables
+
+    def adapter(self, settings: RequestSettings, form: AnswerForm, folder: Path) -> Adapter:
+        from samecase.providers.endpoint.adapter import EndpointAdapter
+
+        return EndpointAdapter(self.options_in(settings).http, settings.timeout)

@@ -1,0 +1,1 @@
+"""Models behind a chat API, one module for each service."""

@@ -1,0 +1,149 @@
+"""Anthropic's messages, and its batches."""
+
+import json
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+from samecase.messages import Quoted
+from samecase.providers.base import Adapter, Batches, to_json
+from samecase.providers.failures import CallFailed
+from samecase.providers.hosted.chat import (
+    MAX_BATCH_RESULTS_BYTES,
+    ChatAdapter,
+    HostedKind,
+    json_lines,
+    tokens_used,
+)
+from samecase.records.answers import AnswerForm
+from samecase.records.calls import Question, Reply, Request
+from samecase.records.provider_kinds import RequestSettings
+
+_DEFAULT_MAX_TOKENS = 4096
+"""Anthropic requires a limit."""
+_API_VERSION = "2026-10-21"
+_INPUT_KEYS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
+_COMPLETE = ("end_turn", "stop_sequence", "tool_use")
+_BOUNDS = ("minItems", "maxItems", "minLength", "maxLength", "minimum", "maximum")
+_BATCH_ENTRY = b'{"custom_id":"%s","params":%s}'
+
+
+class AnthropicKind(HostedKind):
+    summary = "Anthropic's messages API."
+    default_url = "https://api.anthropic.com"
+    key_variable = "ANTHROPIC_API_KEY"
+    priced_as = "anthropic"
+    has_batches = True
+
+    def adapter(self, settings: RequestSettings, form: AnswerForm, folder: Path) -> Adapter:
+        return AnthropicAdapter(self, settings, form)
+
+
+class AnthropicAdapter(ChatAdapter):
+    def path(self) -> str:
+        if self.base_url.endswith("/v1"):
+            return "/messages"
+        return "/v1/messages"
+
+    def key_headers(self, key: str) -> dict[str, str]:
+        return {"Authorization": f"Bearer {key}"}
+
+    def other_headers(self) -> dict[str, str]:
+        return {"anthropic-version": _API_VERSION}
+
+    def batches(self) -> Batches:
+        return _Batches(self)
+
+    def encode(self, question: Question) -> bytes:
+        body = dict(self._shared_body)
+        if question.system_prompt is not None:
+            body["system"] = question.system_prompt
+        body["messages"] = [{"role": "user", "content": question.prompt}]
+        return to_json(body)
+
+    @cached_property
+    def _shared_body(self) -> dict[str, Any]:
+        settings = self.settings
+        body: dict[str, Any] = {
+            "model": settings.model_name,
+            "max_tokens": settings.max_tokens or _DEFAULT_MAX_TOKENS,
+        }
+        if settings.temperature is not None:
+            body["temperature"] = settings.temperature
+        if settings.format == "function":
+            body["tools"] = [{"name": "answer", "input_schema": self.form.schema()}]
+            body["tool_choice"] = {"type": "tool", "name": "answer"}
+        output: dict[str, Any] = {}
+        if settings.reasoning_effort:
+            output["effort"] = settings.reasoning_effort
+        if settings.format == "json":
+            schema = _without_bounds(self.form.schema())
+            output["format"] = {"type": "json_schema", "schema": schema}
+        if output:
+            body["output_config"] = output
+        return body | settings.parameters
+
+    def parse(self, envelope: Any) -> Reply:
+        blocks = envelope["content"]
+        calls = [json.dumps(block["input"]) for block in blocks if block["type"] == "tool_use"]
+        if calls:
+            text = "\n".join(calls)
+        else:
+            text = "".join(block["text"] for block in blocks if block["type"] == "text")
+        usage = tokens_used(envelope.get("usage"), _INPUT_KEYS, ["output_tokens"])
+        served_model = str(envelope["model"])
+        if envelope["stop_reason"] == "refusal":
+            return Reply(text, "refused", served_model, usage=usage)
+        if envelope["stop_reason"] in _COMPLETE:
+            return Reply(text, "complete", served_model, usage=usage)
+        if calls:
+            # The input of a call that was cut off arrives as closed JSON, and would pass for whole.
+            text = ""
+        return Reply(text, "truncated", served_model, usage=usage)
+
+
+def _without_bounds(schema: Any) -> Any:
+    """Structured output takes no bounds on lengths or numbers. Replies are checked here anyway."""
+    if not isinstance(schema, dict):
+        return schema
+    kept = {}
+    for key, value in schema.items():
+        # A property that happens to be called "minimum" has a schema as its value.
+        if key not in _BOUNDS or isinstance(value, dict):
+            kept[key] = _without_bounds(value)
+    return kept
+
+
+class _Batches:
+    most_requests = 100_000
+    most_bytes = 240_000_000
+
+    def __init__(self, adapter: AnthropicAdapter) -> None:
+        self._adapter = adapter
+
+    async def submit(self, requests: Sequence[Request]) -> str:
+        entries = [_BATCH_ENTRY % (each.key.hex().encode(), each.body) for each in requests]
+        body = b'{"requests":[%s]}' % b",".join(entries)
+        return str(json.loads(await self._exchange("POST", "", body))["id"])
+
+    async def results(self, job: str) -> dict[str, bytes | CallFailed] | None:
+        path = f"/{quote(job, safe='')}"
+        state = json.loads(await self._exchange("GET", path))
+        if state["processing_status"] != "ended":
+            return None
+        # Not the reply's results_url: the key goes to no address that the study did not name.
+        content = await self._exchange("GET", f"{path}/results")
+        return {entry["custom_id"]: self._outcome(entry["result"]) for entry in json_lines(content)}
+
+    def _outcome(self, result: Any) -> bytes | CallFailed:
+        if result["type"] == "succeeded":
+            raw = to_json(result["message"])
+            return self._adapter.failure_in(raw) or raw
+        cause = result.get("error", {}).get("error", {}).get("message", "no answer")
+        return CallFailed(Quoted(result["type"]), " in the batch: ", Quoted(cause))
+
+    async def _exchange(self, method: str, path: str, body: bytes | None = None) -> bytes:
+        url = f"{self._adapter.identity}/batches{path}"
+        return await self._adapter.client.exchange(method, url, body, MAX_BATCH_RESULTS_BYTES)

@@ -1,0 +1,17 @@
+"""OpenAI's models on Azure."""
+
+from samecase.errors import InputError
+from samecase.providers.hosted.openai import OpenAICompatible
+from samecase.records.provider_kinds import RequestSettings, StepContext
+
+
+class AzureKind(OpenAICompatible):
+    summary = "A deployment on Azure OpenAI, at the base_url of your resource."
+    key_variable = "AZURE_OPENAI_API_KEY"
+    priced_as = "azure"
+    token_limit_key = "max_completion_tokens"
+
+    def check(self, settings: RequestSettings, step: StepContext) -> None:
+        if not self.options_in(settings).base_url:
+            problem = "add base_url: https://RESOURCE.openai.azure.com/openai/v1."
+            raise InputError(problem, place=step.place("model"))

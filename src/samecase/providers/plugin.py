@@ -1,0 +1,57 @@
+"""The adapter that puts a plug-in provider's calls through the runner and the store."""
+
+import functools
+
+from samecase.errors import InputError
+from samecase.providers.base import Adapter, chat_messages, to_json
+from samecase.providers.failures import CallFailed
+from samecase.providers.python_calls import PythonCaller, failure_from
+from samecase.records.calls import Question, Request
+from samecase.records.provider_kinds import RequestSettings
+from samecase.records.provider_plugins import PluginKind, Provider, ProviderRequest
+
+
+class PluginAdapter(Adapter):
+    def __init__(self, kind: PluginKind, settings: RequestSettings) -> None:
+        self._provider_class = kind.provider_class
+        self._settings = settings
+        self._options = kind.options_in(settings)
+        self._caller = PythonCaller(settings.timeout)
+        self.concurrency = kind.provider_class.concurrency
+        # Defaults are included, since a release that changes one changes the system.
+        options = self._options.model_dump_json()
+        self.identity = f"{settings.model} {kind.provider_class.version} {options}"
+
+    @functools.cached_property
+    def _provider(self) -> Provider:
+        """Made at the first call, so that planning needs no key and no connection."""
+        try:
+            return self._provider_class()
+        except (Exception, SystemExit) as error:
+            raise InputError(
+                f"the provider of {self._settings.model} cannot start ({failure_from(error)}). "
+                "See what its package needs."
+            ) from None
+
+    def encode(self, question: Question) -> bytes:
+        return to_json({"messages": chat_messages(question)})
+
+    async def send(self, request: Request) -> bytes:
+        asked = ProviderRequest(
+            model=self._settings.model_name,
+            prompt=request.question.prompt,
+            system_prompt=request.question.system_prompt,
+            options=self._options,
+        )
+        reply = functools.partial(self._provider.reply, asked)
+        try:
+            text = await self._caller.call(reply)
+        # A plug-in that calls sys.exit(0) must not make a gate pass.
+        except (Exception, SystemExit) as error:
+            raise failure_from(error) from None
+        if not isinstance(text, str):
+            raise CallFailed(f"the provider returned {type(text).__name__}, not text", billed=True)
+        return to_json({"text": text})
+
+    async def close(self) -> None:
+        self._caller.close()

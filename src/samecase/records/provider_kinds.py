@@ -1,0 +1,133 @@
+"""What a provider declares about itself: its options, its checks on them and its capabilities."""
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
+from typing import Any, Generic, Literal, TypeVar
+
+from pydantic import ConfigDict, Field
+from pydantic.fields import FieldInfo
+
+from samecase.records.answers import AnswerForm
+from samecase.spec import Spec
+
+Options = TypeVar("Options", bound=Spec)
+
+
+class NoOptions(Spec):
+    """The options of a provider that has none."""
+
+
+class Price(Spec):
+    """Dollars for a million tokens in and out, and for a call."""
+
+    input: float = Field(default=0, ge=0)
+    output: float = Field(default=0, ge=0)
+    call: float = Field(default=0, ge=0)
+
+    def of(self, tokens_in: float, tokens_out: float) -> float:
+        """The cost of one call in dollars."""
+        return self.call + (self.input * tokens_in + self.output * tokens_out) / 1e6
+
+
+class RequestSettings(Spec):
+    """The keys that mean the same for every provider. Any other key is a provider's option."""
+
+    model_config = ConfigDict(extra="allow")
+
+    model: str | None = None
+    format: Literal["text", "json", "function"] = "text"
+    temperature: float | None = Field(default=None, ge=0)
+    max_tokens: int | None = Field(default=None, ge=1)
+    reasoning_effort: str | None = None
+    parameters: dict[str, Any] = Field(default_factory=dict)
+    timeout: float = Field(default=120, gt=0)
+    prefill: str = ""
+    read: Literal["probabilities", "sample"] | None = None
+    price: Price | None = None
+    requests_per_minute: float | None = Field(default=None, gt=0)
+    tokens_per_minute: float | None = Field(default=None, gt=0)
+
+    @property
+    def model_name(self) -> str:
+        """The model without its provider: `gpt-4o` for `openai/gpt-4o`."""
+        return (self.model or "").partition("/")[2]
+
+    def stated(self) -> dict[str, Any]:
+        """The keys that the study gives, with their values. Defaults are left out."""
+        values = {}
+        for key in type(self).model_fields:
+            if key in self.model_fields_set:
+                values[key] = getattr(self, key)
+        return values | (self.model_extra or {})
+
+
+@dataclass(frozen=True)
+class StepContext:
+    """What a provider needs to know about a step in order to check its options."""
+
+    variables: Sequence[str]
+    """The template variables that have a value in this step."""
+    answer_fields: Collection[str]
+    place: Callable[..., str]
+    """Gives the file and line of a key of the step."""
+
+
+class ProviderKind(Generic[Options]):
+    """One way of reaching a system. A subclass overrides what differs from these defaults."""
+
+    summary: str
+    options: type[Options]
+    """The keys that this provider adds to a system."""
+
+    named_in_model = True
+    """True if a study chooses it with `model: NAME/...`, False if with a key called NAME."""
+    makes_calls = True
+    """False for code that only works on earlier steps' answers. Budgets, batches and clusters
+    pass it by, and earlier steps do not inherit it."""
+    free = False
+    """Its calls cost no money, unless the study gives a price."""
+    simulated = False
+    has_batches = False
+    takes_prefill = False
+    takes_reasoning_effort = False
+    gives_probabilities = False
+    prefers_probabilities = False
+    """Where the answer allows it, probabilities are read without the study asking for them."""
+    receives_contexts = False
+    """It gets every context, whether or not a template shows it."""
+
+    def option_fields(self) -> dict[str, FieldInfo]:
+        """The options, by the key that a study writes."""
+        return {field.alias or name: field for name, field in self.options.model_fields.items()}
+
+    def stated_options(self, settings: RequestSettings) -> dict[str, Any]:
+        fields = self.option_fields()
+        return {key: value for key, value in settings.stated().items() if key in fields}
+
+    def options_in(self, settings: RequestSettings) -> Options:
+        return self.options.model_validate(self.stated_options(settings))
+
+    def check(self, settings: RequestSettings, step: StepContext) -> None:
+        """Raise `InputError` for a mistake that the options' types cannot rule out."""
+
+    def label(self, settings: RequestSettings) -> str:
+        """What the report calls the system."""
+        return str(settings.model)
+
+    def takes_files(self, settings: RequestSettings) -> bool:
+        """Whether the case is sent as a file."""
+        return False
+
+    def reads_probabilities(self, settings: RequestSettings, form: AnswerForm) -> bool:
+        """Whether the answer is read from the probability of each allowed reply."""
+        if settings.read:
+            return settings.read == "probabilities"
+        return self.prefers_probabilities and settings.format == "text" and bool(form.allowed)
+
+    def template_variables(self, settings: RequestSettings) -> set[str]:
+        """The variables that the options show, besides those in the prompts."""
+        return set()
+
+    def price_list_name(self, settings: RequestSettings) -> str | None:
+        """The provider's name in the genai-prices list, if that list's prices apply."""
+        return None
