@@ -8,7 +8,7 @@ from samecase.providers.failures import CallFailed
 from samecase.providers.python_calls import PythonCaller, failure_from
 from samecase.records.calls import Question, Request
 from samecase.records.provider_kinds import RequestSettings
-from samecase.records.provider_plugins import PluginKind, Provider, ProviderRequest
+from samecase.records.provider_plugins import PluginKind, ProviderPlugin, ProviderRequest
 
 
 class PluginAdapter(Adapter):
@@ -23,7 +23,7 @@ class PluginAdapter(Adapter):
         self.identity = f"{settings.model} {kind.provider_class.version} {options}"
 
     @functools.cached_property
-    def _provider(self) -> Provider:
+    def _provider(self) -> ProviderPlugin:
         """Made at the first call, so that planning needs no key and no connection."""
         try:
             return self._provider_class()

@@ -26,7 +26,7 @@ class ProviderRequest:
     """An instance of the provider's `options` class."""
 
 
-class Provider(ABC):
+class ProviderPlugin(ABC):
     """A service that answers prompts. Register the subclass under `samecase.providers`.
 
     samecase makes an instance, without arguments, when it has a first call to make.
@@ -47,9 +47,9 @@ class Provider(ABC):
 
 
 class PluginKind(ProviderKind[Spec]):
-    """A `Provider` as the rest of samecase sees it."""
+    """A `ProviderPlugin` as the rest of samecase sees it."""
 
-    def __init__(self, provider_class: type[Provider]) -> None:
+    def __init__(self, provider_class: type[ProviderPlugin]) -> None:
         _check_declaration(provider_class)
         self.provider_class = provider_class
         self.summary = provider_class.summary
@@ -66,7 +66,7 @@ class PluginKind(ProviderKind[Spec]):
                 raise InputError(problem, place=step.place(key))
 
 
-def _check_declaration(provider_class: type[Provider]) -> None:
+def _check_declaration(provider_class: type[ProviderPlugin]) -> None:
     name = provider_class.__name__
     if isabstract(provider_class):
         raise TypeError(f"{name} must define the method reply")

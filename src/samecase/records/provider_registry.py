@@ -8,15 +8,15 @@ from collections.abc import Collection, Iterator
 from typing import Any
 
 from samecase.records.provider_kinds import ProviderKind
-from samecase.records.provider_plugins import PluginKind, Provider
+from samecase.records.provider_plugins import PluginKind, ProviderPlugin
 from samecase.registry import PluginError, Registry
 
 
 def _adopt(registered: object) -> ProviderKind[Any]:
     if isinstance(registered, type) and issubclass(registered, ProviderKind):
         return registered()
-    if not isinstance(registered, type) or not issubclass(registered, Provider):
-        raise TypeError("the entry point must name a subclass of Provider")
+    if not isinstance(registered, type) or not issubclass(registered, ProviderPlugin):
+        raise TypeError("the entry point must name a subclass of ProviderPlugin")
     kind = PluginKind(registered)
     for key in kind.option_fields():
         if is_provider_key(key):

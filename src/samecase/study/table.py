@@ -1,11 +1,9 @@
 """The columns of a plan's decisions table: their names, types and order."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import polars as pl
 
-from samecase.cases.reading import Case
 from samecase.errors import InputError
 from samecase.extraction.profile import ParseColumns
 from samecase.records.answers import AnswerField
@@ -36,7 +34,7 @@ class TableColumns:
         self.inherited = self._inherited_columns(names)
         """For a follow-up, the column of each label that its cases bring from the earlier study."""
         self.parses = self._parse_columns(names)
-        field_types = _field_types(plan.cases)
+        field_types = _field_types(plan)
         self.case_fields = names.claim_or_rename(field_types, "a field of the cases", "case.")
         """The column of each of the cases' own fields that is short enough to have one."""
 
@@ -113,10 +111,10 @@ def _answer_type(field: AnswerField) -> pl.DataType:
     return pl.String()
 
 
-def _field_types(cases: Sequence[Case]) -> Schema:
+def _field_types(plan: Plan) -> Schema:
     """The cases' own short fields, such as their strength."""
     values_by_field: dict[str, list[Any]] = {}
-    for case in cases:
+    for case in plan.cases:
         for field, value in case.fields.items():
             values = values_by_field.setdefault(field, [])
             if value is not None:
