@@ -48,7 +48,8 @@ class PluginAdapter(Adapter):
             text = await self._caller.call(reply)
         # A plug-in that calls sys.exit(0) must not make a gate pass.
         except (Exception, SystemExit) as error:
-            raise failure_from(error) from None
+            # Nobody knows how far it got, so a budget counts the call in full.
+            raise failure_from(error, billed=True) from None
         if not isinstance(text, str):
             raise CallFailed(f"the provider returned {type(text).__name__}, not text", billed=True)
         return to_json({"text": text})

@@ -30,6 +30,6 @@ class PythonCaller:
         self._threads.shutdown(wait=False, cancel_futures=True)
 
 
-def failure_from(error: BaseException) -> CallFailed:
+def failure_from(error: BaseException, *, billed: bool = False) -> CallFailed:
     described = without_secrets(f"{type(error).__name__}: {error}")
-    return CallFailed(Quoted(described[:_LONGEST_ERROR]))
+    return CallFailed(Quoted(described[:_LONGEST_ERROR]), billed=billed)
