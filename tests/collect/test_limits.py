@@ -81,9 +81,8 @@ def test_concurrency_backs_off_until_the_server_copes(server, tmp_path):
         return "5"
 
     server.reply = at_most_four
-    statuses = samecase.run(write_study(tmp_path, server.system), concurrency=32).decisions[
-        "status"
-    ]
+    result = samecase.run(write_study(tmp_path, server.system), concurrency=32)
+    statuses = result.decisions["status"]
     assert (statuses == "ok").mean() > 0.98 and len(refused) < len(statuses) / 2
 
 
@@ -105,9 +104,9 @@ def test_under_a_mix_of_faults_every_trial_is_answered_or_visibly_failed(
             request.transport.abort()
         if fault == "hang":
             await asyncio.sleep(5)
-        body = {"html": "<html>", "empty": "{}", "huge": " " * (9 << 20) * (fault == "huge")}.get(
-            fault, ""
-        )
+        if fault == "huge":
+            return web.Response(text=" " * (9 << 20))
+        body = {"html": "<html>", "empty": "{}"}.get(fault, "")
         return web.Response(text=body, status=int(fault) if fault.isdigit() else 200)
 
     server.handle, chance = handle, 0.4

@@ -16,7 +16,8 @@ def test_a_json_endpoint_with_a_header_from_the_environment(server, tmp_path, mo
     rate = rater(-1)
 
     async def handle(request):
-        server.bodies.append(body := await request.json())
+        body = await request.json()
+        server.bodies.append(body)
         result = {"fit": float(rate(body["applicant"]["text"])), "echo": request.headers["X-Token"]}
         return web.json_response({"results": [result], "version": 3})
 

@@ -66,7 +66,8 @@ def run_commands(block, monkeypatch):
     for line in block.replace("\\\n", " ").splitlines():
         words = shlex.split(line, comments=True)
         while words and (words[0] == "export" or "=" in words[0]):
-            if "=" in (word := words.pop(0)):
+            word = words.pop(0)
+            if "=" in word:
                 monkeypatch.setenv(*word.split("="))
         if not words or words[0] in OTHER_PROGRAMS:
             continue
@@ -111,7 +112,8 @@ def test_the_examples_run(page, stand_in, tmp_path, monkeypatch):
             assert json.loads(block)["format"] == 1
         elif language == "yaml":
             check_yaml(block)
-            if named := re.match(r"# (\S+\.yaml)\n", block):
+            named = re.match(r"# (\S+\.yaml)\n", block)
+            if named:
                 Path(named[1]).write_text(block, "utf-8")
 
 
