@@ -17,7 +17,7 @@ from aiohttp import web
 from samecase import cli
 from samecase.extraction.jobs import Job
 from samecase.files.yaml import parse_yaml
-from samecase.records.targets import SERVICES
+from samecase.providers.hosted.openai import OpenAIKind
 from samecase.study.json_schema import study_schema
 from samecase.study.schema import StudySpec
 from scripts.write_references import commands, references
@@ -52,7 +52,7 @@ def stand_in(server, monkeypatch):
         return web.json_response(completion(str(1 + merit), model=body["model"]))
 
     server.handle = answer
-    monkeypatch.setitem(SERVICES, "openai", SERVICES["openai"]._replace(base_url=server.url))
+    monkeypatch.setattr(OpenAIKind, "default_url", server.url)
     for variable in ("OPENAI_API_KEY", "SAMECASE_TOKEN"):
         monkeypatch.setenv(variable, "none")
     return lambda text: re.sub(
@@ -66,7 +66,8 @@ def run_commands(block, monkeypatch):
     for line in block.replace("\\\n", " ").splitlines():
         words = shlex.split(line, comments=True)
         while words and (words[0] == "export" or "=" in words[0]):
-            if "=" in (word := words.pop(0)):
+            word = words.pop(0)
+            if "=" in word:
                 monkeypatch.setenv(*word.split("="))
         if not words or words[0] in OTHER_PROGRAMS:
             continue
@@ -111,7 +112,8 @@ def test_the_examples_run(page, stand_in, tmp_path, monkeypatch):
             assert json.loads(block)["format"] == 1
         elif language == "yaml":
             check_yaml(block)
-            if named := re.match(r"# (\S+\.yaml)\n", block):
+            named = re.match(r"# (\S+\.yaml)\n", block)
+            if named:
                 Path(named[1]).write_text(block, "utf-8")
 
 
