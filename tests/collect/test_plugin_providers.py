@@ -16,7 +16,7 @@ from tests.support import write_study
 PLUGIN = """
 import sys
 
-from samecase.records.provider_plugins import ProviderPlugin
+from samecase.plugins import ProviderPlugin
 from samecase.spec import Spec
 from tests.support import rater
 
@@ -166,7 +166,7 @@ def test_its_options_are_in_the_schema(plugin, tmp_path):
     [
         ({"model": "acme/large"}, r'study.yaml:\d+: "region" is missing'),
         (ACME | {"effort": "high"}, r"study.yaml:\d+: effort: should be a valid integer"),
-        (ACME | {"regoin": "eu"}, r'study.yaml:\d+: unknown key "regoin"'),
+        (ACME | {"regoin": "eu"}, r'study.yaml:\d+: unknown key "regoin". Did you mean "region"'),
         (ACME | {"max_tokens": 5}, "acme/large takes no max_tokens"),
         (ACME | {"base_url": "http://127.0.0.1:1"}, "acme/large takes no base_url"),
         (ACME | {"read": "probabilities"}, "acme gives no probabilities"),

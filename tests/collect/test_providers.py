@@ -81,6 +81,8 @@ def test_a_step_inherits_options_only_with_the_model(tmp_path):
         ({"model": "openai/m", "prefill": "Rating: "}, "a prefill needs a local model"),
         ({"function": "rate"}, "function: write it as file.py:name"),
         ({"http": HTTP | {"fields": {"scor": "a"}}}, 'Did you mean "score"'),
+        ({"model": "openai/m", "base_ur": URL}, 'unknown key "base_ur". Did you mean "base_url"'),
+        ({"http": HTTP | {"feilds": {}}}, 'unknown key "feilds". Did you mean "fields"'),
         ({"model": "openai/m", "base_ur": URL, "timeout": 0}, 'unknown key "base_ur".*\n.*timeout'),
     ],
     ids=lambda value: str(value)[-30:],

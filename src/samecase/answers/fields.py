@@ -11,6 +11,7 @@ from samecase.answers.objects import Unreadable
 from samecase.answers.prose import plain
 from samecase.records.answers import AnswerField
 from samecase.records.calls import Shown
+from samecase.records.columns import found_column
 
 _SHORTEST_QUOTE = 8
 _CODE_FENCE = re.compile(r"^```\w*|```$")
@@ -33,10 +34,10 @@ def typed_values(
     # Half of a surrogate pair is valid in JSON, but cannot be stored.
     values: dict[str, Any] = {name: text.encode(errors="replace").decode()}
     if field.quote:
-        values[f"{name}_found"] = _is_quoted(text, shown)
+        values[found_column(name)] = _is_quoted(text, shown)
     if field.keywords:
         any_keyword = "|".join(map(re.escape, field.keywords))
-        values[f"{name}_found"] = bool(re.search(rf"\b(?:{any_keyword})", text, re.IGNORECASE))
+        values[found_column(name)] = bool(re.search(rf"\b(?:{any_keyword})", text, re.IGNORECASE))
     return values
 
 

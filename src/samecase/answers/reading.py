@@ -14,6 +14,7 @@ from samecase.answers.prose import is_refusal, read_labelled
 from samecase.files.values import fold, fold_header
 from samecase.records.answers import AnswerField, AnswerForm
 from samecase.records.calls import Reply, Shown
+from samecase.records.columns import probability_column
 
 LEAST_VALID_MASS = 0.01
 LONGEST_REPLY = 200_000
@@ -171,9 +172,9 @@ def _from_probabilities(probabilities: Mapping[str, float], form: AnswerForm) ->
     if field.number:
         by_place.append({name: sum(float(answer) * chance for answer, chance in chances.items())})
     elif field.choice:
-        by_place.append({name: likeliest, f"{name}_probability": chances[field.best]})
+        by_place.append({name: likeliest, probability_column(name): chances[field.best]})
     else:
         # For a pick, each valid answer is one place.
         for answer, chance in chances.items():
-            by_place.append({name: int(answer == likeliest), f"{name}_probability": chance})
+            by_place.append({name: int(answer == likeliest), probability_column(name): chance})
     return [Reading("ok", values, valid_mass=mass) for values in by_place]

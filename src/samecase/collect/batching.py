@@ -78,7 +78,7 @@ def _affordable(sender: Sender, group: list[_Missing]) -> Iterator[Request]:
     for step, request in group:
         if sender.stop:
             return
-        if not sender.purse.take(
+        if not sender.budget.take(
             DISCOUNT * highest_cost(sender.prices[step], step.target, request)
         ):
             sender.give_up(OUT_OF_BUDGET)

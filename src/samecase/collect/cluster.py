@@ -98,8 +98,8 @@ class _Dispatcher:
     def _start_shards(self) -> None:
         while self._queue and len(self._running) < self._most_at_once and not self._sender.stop:
             share = self._budget_share()
-            budget = self._sender.purse.left(share)
-            self._sender.purse.take(budget.dollars or 0, budget.calls or 0)
+            budget = self._sender.budget.left(share)
+            self._sender.budget.take(budget.dollars or 0, budget.calls or 0)
             shard = self._queue.popleft()
             has_whole_budget = share == 1 and not self._running
             task = asyncio.create_task(self._send(shard, budget))
@@ -144,7 +144,7 @@ class _Dispatcher:
         for record in result.records:
             running.shard.stored[record.key] = record.call
         sender.calls_made += len(result.records)
-        sender.purse.give_back(result.dollars_left, result.calls_left)
+        sender.budget.give_back(result.dollars_left, result.calls_left)
         if result.stop is None:
             return
         # A shard that spent only its own part of the budget is sent again with more.

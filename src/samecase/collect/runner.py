@@ -48,19 +48,19 @@ class RunRecord:
 
 async def run_plan(plan: Plan, store: Store, options: RunOptions, settled: Settled) -> RunRecord:
     """Run all rounds, or up to the one after which `settled` says that is enough."""
-    runner = Runner(plan, store, options)
+    runner = _Runner(plan, store, options)
     decisions = await runner.collect(settled)
     return RunRecord(
         decisions=decisions,
         rounds_run=runner.rounds_run,
         fingerprints=bytes(runner.fingerprints),
         calls_made=runner.sender.calls_made,
-        budget_left=runner.sender.purse.left(),
+        budget_left=runner.sender.budget.left(),
         stop=runner.sender.stop,
     )
 
 
-class Runner:
+class _Runner:
     """The state of one run."""
 
     def __init__(self, plan: Plan, store: Store, options: RunOptions) -> None:

@@ -42,8 +42,8 @@ class Sender:
     ) -> None:
         self.asker = asker
         self.store = store
-        self.purse = BudgetTracker(budget)
-        self.prices = {step: self.purse.price(step.target) for step in asker.adapters}
+        self.budget = BudgetTracker(budget)
+        self.prices = {step: self.budget.price(step.target) for step in asker.adapters}
         self.calls_made = 0
         self.stop: Stop | None = None
         """Why the run gave up, if it did."""
@@ -160,7 +160,7 @@ class Sender:
             return await adapter.send(request)
         price = self.prices[step]
         reserved = highest_cost(price, step.target, request)
-        await self.purse.reserve(reserved)
+        await self.budget.reserve(reserved)
         cost = reserved
         try:
             raw = await adapter.send(request)
@@ -173,7 +173,7 @@ class Sender:
                 cost = price.call
             raise
         finally:
-            self.purse.settle(refund=reserved - cost)
+            self.budget.settle(refund=reserved - cost)
 
     async def _pause(self, seconds: float) -> None:
         """Waits that long, or until the run stops."""

@@ -99,6 +99,6 @@ async def _collect(plan: Plan, shard: Shard, limits: ShardLimits) -> ShardResult
             await sender.work_through(plan.trials(shard.blocks), shard.stored.get, lambda _: None)
         finally:
             await asker.close()
-        budget = sender.purse
+        budget = sender.budget
         records = list(store.records())
         return ShardResult(records, budget.calls_left, budget.dollars_left, sender.stop)

@@ -35,7 +35,7 @@ def with_jobs(
     `parses` holds the step's name, the field's name and the field for each earlier JSON answer.
     The last of them is scored.
     """
-    if not asking.scorer:
+    if not asking.option("scorer"):
         return asking
     if not parses:
         raise InputError(
@@ -48,7 +48,7 @@ def with_jobs(
         _check_reads_only_facts(field.profile, place("scorer"))
     jobs = {}
     answer = {}
-    for key, given in asking.scorer.items():
+    for key, given in asking.option("scorer").items():
         job = jobs[key] = loaded(Job, given, folder, place("scorer", key))
         scale = {"number": job.scale, "threshold": job.threshold}
         answer[key] = validate(AnswerField, scale, lambda *_: place("scorer"))

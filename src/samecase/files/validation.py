@@ -84,7 +84,10 @@ def _describe(model: type[BaseModel], error: ErrorDetails) -> str:
 
 def _keys(model: type[BaseModel], location: Location) -> list[str]:
     def by_key(of: type[BaseModel]) -> dict[str, Any]:
-        return {field.alias or name: field.annotation for name, field in of.model_fields.items()}
+        fields = {field.alias or name: field for name, field in of.model_fields.items()}
+        # A block may also take keys that the kinds of a registry declare.
+        fields |= getattr(of, "registered_fields", dict)()
+        return {key: field.annotation for key, field in fields.items()}
 
     expects_label = False
     for part in location:

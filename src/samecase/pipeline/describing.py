@@ -10,7 +10,8 @@ from samecase.files.sources import PACK
 from samecase.records.answers import AnswerField
 from samecase.records.decisions import ANSWERED, BASELINE, Decisions, label
 from samecase.study.plan import Plan
-from samecase.study.systems import Setting, Step
+from samecase.study.steps import Step
+from samecase.study.systems import Setting
 
 _MOST_LISTED = 12
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from samecase.collect.asking import Asker, Exchange
-from samecase.collect.stored import Stock, take_stock
+from samecase.collect.estimate import CostEstimate, estimate_cost
 from samecase.edits.base import Edit
 from samecase.errors import InputError
 from samecase.pipeline.file_checks import file_check
@@ -66,8 +66,8 @@ def plan(study: StudySource, *, folder: str | Path | None = None) -> Preview:
         cases=len(planned.cases),
         calls_stored=stock.stored,
         calls_needed=stock.needed,
-        tokens_in=stock.tokens[0],
-        tokens_out=stock.tokens[1],
+        tokens_in=stock.tokens.input,
+        tokens_out=stock.tokens.output,
         dollars=stock.dollars,
         changes=[change for edit in planned.edits for change in _changes(planned, edit)],
         first_request="\n\n".join(filter(None, [first.system_prompt, first.prompt])),
@@ -88,7 +88,7 @@ def freeze(study: StudySource, *, folder: str | Path | None = None) -> str:
         now, before = snapshot(planned), store.frozen(loaded.name, loaded.spec.batch)
         if before and before.hash == now.hash:
             return now.hash
-        if before or take_stock(planned, store).stored:
+        if before or estimate_cost(planned, store).stored:
             cause = "was frozen with another plan" if before else "already has answers"
             raise InputError(
                 f"this study {cause}, so freezing it now would prove nothing. Set a new batch, "
@@ -121,10 +121,10 @@ def prepare_without_calls(study: StudySource | Study, folder: str | Path | None)
     return wait_for(prepare(loaded, stored_only))
 
 
-def stock_of(prepared: Prepared) -> tuple[Plan, Stock]:
+def stock_of(prepared: Prepared) -> tuple[Plan, CostEstimate]:
     with Store.open(prepared.plan.study.store_path, create=False) as store:
         planned = prepared.in_store(store, record=False)
-        return planned, take_stock(planned, store)
+        return planned, estimate_cost(planned, store)
 
 
 def _changes(planned: Plan, edit: Edit) -> Iterator[Change]:

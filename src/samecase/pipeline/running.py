@@ -7,9 +7,10 @@ from typing import Any, TypedDict, Unpack
 
 from samecase.analysis.audit import audit, is_settled
 from samecase.analysis.checks.answers import why_broken
-from samecase.collect.runner import Progress, Runner, RunOptions
+from samecase.collect.runner import Progress, RunOptions, run_plan
 from samecase.errors import InputError, listing, suggest
 from samecase.files.validation import validate
+from samecase.messages import Message
 from samecase.pipeline.describing import documents_of, facts_of_study
 from samecase.pipeline.freezing import Intentions, frozen_check, plan_hash
 from samecase.pipeline.preparing import Prepared, prepare
@@ -152,13 +153,23 @@ async def collect_prepared(prepared: Prepared, options: RunOptions) -> Collected
             spent = share_of_alpha(look, plan.rounds)
             return is_settled(decisions, intended.analysis, intended.measures, spent)
 
-        runner = Runner(plan, store, options)
-        decisions = await runner.collect(settled)
-    sender = runner.sender
-    broken = f"The run stopped: {sender.stopped}" if sender.stopped else why_broken(decisions)
-    spending = sender.calls_made, sender.purse.left()
-    done = runner.rounds_run, bytes(runner.fingerprints)
-    return Collected(prepared, plan, decisions, frozen, *done, *spending, broken)
+        record = await run_plan(plan, store, options, settled)
+    broken: str | None
+    if record.stop:
+        broken = Message("The run stopped: ", record.stop.message)
+    else:
+        broken = why_broken(record.decisions)
+    return Collected(
+        prepared,
+        plan,
+        record.decisions,
+        frozen,
+        record.rounds_run,
+        record.fingerprints,
+        record.calls_made,
+        record.budget_left,
+        broken,
+    )
 
 
 def analysed(collected: Collected) -> Contents:

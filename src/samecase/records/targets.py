@@ -40,8 +40,6 @@ class Budget(Spec):
 class Target(RequestSettings):
     """A provider, chosen by `model` or by a key such as `http`, with its options."""
 
-    function: Any = None
-
     @model_validator(mode="wrap")
     @classmethod
     def _with_provider_options(cls, given: Any, handler: ModelWrapValidatorHandler[Self]) -> Self:
@@ -80,14 +78,6 @@ class Target(RequestSettings):
     def option(self, key: str) -> Any:
         """The value of a provider's option, or None if the study gives none."""
         return self.stated().get(key)
-
-    @property
-    def base_url(self) -> Any:
-        return self.option("base_url")
-
-    @property
-    def scorer(self) -> Any:
-        return self.option("scorer")
 
     @property
     def provider_keys(self) -> list[str]:

@@ -15,12 +15,11 @@ from samecase.files.sources import PACK, find_files
 from samecase.files.text import read_text
 from samecase.files.validation import validate
 from samecase.files.yaml import Source, read_yaml
-from samecase.records.decisions import BASELINE, COLUMNS, DOCUMENT, PROBABILITIES
+from samecase.study.columns import check_names
 from samecase.study.schema import StudySpec
 from samecase.study.systems import Setting, build_settings
 
 STORE = Path(".samecase", "store.sqlite")
-_TEMPLATE_WORDS = ("cases", "name", "names", "fields", "steps", "prompt")
 
 
 @dataclass(frozen=True)
@@ -76,9 +75,8 @@ def load_study(study: str | Path | Mapping[str, Any], folder: str | Path | None 
         for key, values in spec.context.items()
     }
     settings = tuple(build_settings(spec, home, source, list(contexts)))
-    loaded = Study(spec, name, home, source, pool, edits, contexts, settings)
-    _check_names(loaded)
-    return loaded
+    check_names(spec, edits, settings, source)
+    return Study(spec, name, home, source, pool, edits, contexts, settings)
 
 
 def _context(values: Mapping[str, str], folder: Path, place: str) -> dict[str, str]:
@@ -93,38 +91,3 @@ def _context(values: Mapping[str, str], folder: Path, place: str) -> dict[str, s
         else:
             texts[label] = value
     return texts
-
-
-def _check_names(study: Study) -> None:
-    """Each of these becomes a column of the decisions table, so they must all differ."""
-    place = study.source.place
-    taken = dict.fromkeys(
-        [*COLUMNS, BASELINE, DOCUMENT, PROBABILITIES], "a column that samecase writes"
-    )
-    fields = {name: None for setting in study.settings for name in setting.steps[-1].form.fields}
-    claims = [
-        *((edit.name, "an edit", edit.place) for edit in study.edits),
-        *(
-            (key, "an attribute of the names", place("edits"))
-            for e in study.edits
-            if e.sampled
-            for key in e.reference
-        ),
-        *((key, "a context", place("context", key)) for key in study.contexts),
-        *((key, "a key of vary", place("vary", key)) for key in study.spec.vary),
-        *((name, "an answer field", place("system", "answer", name)) for name in fields),
-    ]
-    for name, what, where in claims:
-        if name in taken or (what == "a context" and name in _TEMPLATE_WORDS):
-            owner = taken.get(name, "a template variable")
-            raise InputError(f'"{name}" is already the name of {owner}. Rename it.', place=where)
-        taken[name] = what
-    for key in study.contexts:
-        used = (
-            key in s.variables or any(t.target.function for t in s.steps) for s in study.settings
-        )
-        if not any(used):
-            raise InputError(
-                f"no prompt shows this context. Add {{{{ {key} }}}} to the prompt.",
-                place=place("context", key),
-            )

@@ -69,7 +69,7 @@ class Plan:
     def scope(self) -> str:
         """Stands for the system as asked. If that changes, all arms are collected anew anyway."""
         asked = [
-            (step.target.label, step.target.base_url, step.prompt.source)
+            (step.target.label, step.target.option("base_url"), step.prompt.source)
             for setting in self.study.settings[:1]
             for step in setting.steps
         ]

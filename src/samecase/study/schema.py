@@ -33,13 +33,6 @@ class Asking(Target):
     prompt: str | PromptFile | None = None
     answer: dict[str, AnswerField] | None = Field(default=None, min_length=1)
 
-    @field_validator("function")
-    @classmethod
-    def _named_or_callable(cls, value: Any) -> Any:
-        if value is None or callable(value) or (isinstance(value, str) and ":" in value):
-            return value
-        raise ValueError("write it as file.py:name or module:name")
-
 
 class StepSpec(Asking):
     name: str = Field(pattern=r"^[A-Za-z]\w*$")

@@ -14,8 +14,7 @@ from samecase.files.validation import validate
 from samecase.files.yaml import Source
 from samecase.records.provider_registry import built_in_owner, is_provider_key, kind_of_model
 from samecase.study.schema import LineupSpec, StepSpec, StudySpec, SystemSpec
-from samecase.study.steps import Place, build_step, chooses_whom_to_call
-from samecase.study.steps import Step as Step
+from samecase.study.steps import Place, Step, build_step, chooses_whom_to_call
 
 MAX_SETTINGS = 1_000
 # The common keys that say whom to ask. Those about one step's answer, such as format, do not pass.

@@ -18,7 +18,7 @@ _OUTPUT_TOKENS_OTHERWISE = 6
 
 
 @dataclass(frozen=True)
-class Stock:
+class CostEstimate:
     """The calls of a plan that are stored and still needed, and what the needed ones cost."""
 
     stored: int
@@ -52,7 +52,7 @@ class _StepNeeds:
         return self.calls * min(guess, step.target.max_tokens or guess)
 
 
-def take_stock(plan: Plan, store: Store) -> Stock:
+def estimate_cost(plan: Plan, store: Store) -> CostEstimate:
     asker = Asker(plan)
     tabulator = Tabulator(plan)
     stored = 0
@@ -75,7 +75,7 @@ def take_stock(plan: Plan, store: Store) -> Stock:
     }
     tokens_in = sum(need.input_tokens() for need in open_steps.values())
     tokens_out = sum(need.output_tokens(step) for step, need in open_steps.items())
-    return Stock(
+    return CostEstimate(
         stored=stored,
         needed=sum(need.calls for need in open_steps.values()),
         tokens=Tokens(round(tokens_in), round(tokens_out)),
