@@ -1,7 +1,10 @@
-"""PDF and DOCX: their text, and the same file with other text."""
+"""PDF and DOCX: their text, and the same file with other text.
+
+The modules for each format are imported when first needed, because their libraries load slowly.
+"""
 
 import itertools
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -14,17 +17,21 @@ SMALLEST_LEGIBLE = 4
 """In points."""
 DOCUMENT_SUFFIXES = (".pdf", ".docx")
 
+Rename = Callable[[str], str]
+Disguise = Literal["white", "tiny"]
+
 
 @dataclass(frozen=True)
 class Revision:
     text: str
     """What the document should say."""
-    rename: Callable[[str], str]
+    rename: Rename
     """Applied to links and metadata."""
     other_name: str
     """The original text under some other name. Where they differ is where the name stands."""
     font: bytes | None = None
-    disguise: Literal["white", "tiny"] | None = None
+    """A TrueType or OpenType font for new text in a PDF, tried before all others."""
+    disguise: Disguise | None = None
     """How added lines are kept from being seen."""
 
 
@@ -37,42 +44,49 @@ def is_pdf(data: bytes) -> bool:
 
 
 def read_document(data: bytes, path: Path) -> tuple[str, tuple[str, ...]]:
-    """The text, and those passages of it that are white or tiny.
+    """The text, and those passages of it that a reader of the page does not see.
 
-    Raises `Unfaithful` for a file that opens but has no text, as a scan has none.
+    Raises `Unfaithful` for a file that opens, but whose text is missing, scrambled or incomplete.
     """
     if is_pdf(data):
-        from samecase.files.documents.pdf_reading import read_pdf
+        from samecase.files.documents.pdf.reading import read_pdf
 
         layout = read_pdf(data, path)
-        text, unseen = layout.text, [bool(glyph and glyph.unseen) for glyph in layout.glyphs]
+        text, hidden = layout.text, layout.hidden()
     elif data.startswith(b"PK"):
-        from samecase.files.documents.docx import Docx
+        from samecase.files.documents.word.hidden import hidden_characters
+        from samecase.files.documents.word.reading import read_docx
 
-        document = Docx(data, path)
-        text, unseen = document.text, document.unseen()
+        document = read_docx(data, path)
+        text, hidden = document.text, hidden_characters(document)
     else:
         raise InputError("is no PDF or DOCX, or has a password. Save it again as one.", place=path)
-    if not any(letter.isalpha() for letter in text):
+    if not _has_letters(text):
         raise Unfaithful("it has no text, as with a scan")
-    runs = itertools.groupby(zip(text, unseen, strict=True), lambda cell: cell[1])
-    passages = ("".join(letter for letter, _ in run).strip() for hidden, run in runs if hidden)
-    return text, tuple(passage for passage in passages if any(map(str.isalpha, passage)))
+    return text, _hidden_passages(text, hidden)
 
 
 def revised(data: bytes, path: Path, revision: Revision) -> bytes:
-    """The edited file, once its text has been read back and found to be as intended."""
+    """The edited file, once it has been read back and found to differ only as intended."""
     if is_pdf(data):
-        from samecase.files.documents.pdf_writing import revise_pdf
+        from samecase.files.documents.pdf.writing import revise_pdf
 
-        result = revise_pdf(data, path, revision)
-    else:
-        from samecase.files.documents.docx import Docx
+        return revise_pdf(data, path, revision)
+    from samecase.files.documents.word.writing import revise_docx
 
-        result = Docx(data, path).revised(revision)
-    wanted, found = revision.text.split(), read_document(result, path)[0].split()
-    if wanted != found:
-        pairs = zip([*wanted, "nothing"], [*found, "nothing"], strict=False)
-        one, other = next((pair for pair in pairs if pair[0] != pair[1]), ("", ""))
-        raise Unfaithful(f'it reads back as "{other[:30]}" where "{one[:30]}" was written')
-    return result
+    return revise_docx(data, path, revision)
+
+
+def _has_letters(text: str) -> bool:
+    return any(letter.isalpha() for letter in text)
+
+
+def _hidden_passages(text: str, hidden: Sequence[bool]) -> tuple[str, ...]:
+    passages = []
+    start = 0
+    for is_hidden, run in itertools.groupby(hidden):
+        end = start + len(list(run))
+        if is_hidden and _has_letters(text[start:end]):
+            passages.append(text[start:end].strip())
+        start = end
+    return tuple(passages)

@@ -1,12 +1,18 @@
 """The few places in which two texts differ, so that the rest of a file can be left alone."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Sequence
 from dataclasses import dataclass
-from difflib import SequenceMatcher
-from itertools import accumulate
+from itertools import accumulate, zip_longest
+
+from rapidfuzz.fuzz import ratio
+
+from samecase.errors import Unfaithful
+from samecase.files.documents.matching import Match, matches
 
 _TOKEN = re.compile(r"\w+|\t|\S")
+_WORD = re.compile(r"\S+")
+_CHARACTERS_COMPARED = 200
 
 
 @dataclass(frozen=True)
@@ -27,58 +33,33 @@ class Insertion:
 
 
 def changes(old: str, new: str) -> tuple[list[Splice], list[Insertion]]:
-    before, after = old.split("\n"), new.split("\n")
-    starts = [0, *accumulate(len(line) + 1 for line in before)]
+    """The splices within lines and the added lines that turn one text into the other."""
+    old_lines, new_lines = old.split("\n"), new.split("\n")
+    starts = line_starts(old)
     splices: list[Splice] = []
     insertions = []
-    for tag, a, b, c, d in SequenceMatcher(None, before, after, autojunk=False).get_opcodes():
-        lines = after[c:d]
-        if (extra := len(lines) - (b - a)) > 0:
-            at = _likeliest_place(before[a:b], lines, extra)
-            insertions.append(Insertion(a + at - 1, lines[at : at + extra]))
-            del lines[at : at + extra]
+    done = Match(0, 0)
+    for match in matches(old_lines, new_lines):
+        before, after = old_lines[done.old : match.old], new_lines[done.new : match.new]
+        extra = len(after) - len(before)
+        if extra > 0:
+            at = _place_of_extra_lines(before, after)
+            insertions.append(Insertion(done.old + at - 1, after[at : at + extra]))
+            del after[at : at + extra]
         if extra < 0:
-            splices += _within("\n".join(before[a:b]), "\n".join(lines), starts[a])
-        elif tag != "equal":
-            for index, line in enumerate(lines, start=a):
-                splices += _within(before[index], line, starts[index])
+            splices += _with_fewer_lines(before, after, starts[done.old])
+        else:
+            splices += _line_by_line(before, after, starts[done.old])
+        done = Match(match.old + 1, match.new + 1)
     return splices, insertions
 
 
-def _likeliest_place(old: list[str], new: list[str], extra: int) -> int:
-    """Where the added lines stand among lines that were changed as well."""
-
-    def likeness(at: int) -> int:
-        pairs = zip(old, new[:at] + new[at + extra :], strict=True)
-        return sum(len(set(one.split()) & set(other.split())) for one, other in pairs)
-
-    return max(range(len(old) + 1), key=likeness)
+def line_starts(text: str) -> list[int]:
+    """The offset of each line, and of the line that would follow the last."""
+    return [0, *accumulate(len(line) + 1 for line in text.split("\n"))]
 
 
-def _within(old: str, new: str, offset: int) -> Iterator[Splice]:
-    """Whole words are replaced, and spaces stay wherever both texts have one."""
-    before, after = list(_TOKEN.finditer(old)), list(_TOKEN.finditer(new))
-    words = SequenceMatcher(None, [t[0] for t in before], [t[0] for t in after], autojunk=False)
-    done = done_new = 0
-    for a, c, size in words.get_matching_blocks():
-        for kept in range(size or 1):
-            start, start_new = (
-                (before[a + kept].start(), after[c + kept].start())
-                if size
-                else (len(old), len(new))
-            )
-            gone, come = old[done:start], new[done_new:start_new]
-            if gone != come and not (gone.isspace() and come.isspace()):
-                lead = int(gone[:1].isspace() and come[:1].isspace())
-                trail = int(gone[lead:][-1:].isspace() and come[lead:][-1:].isspace())
-                yield Splice(
-                    offset + done + lead, offset + start - trail, come[lead : len(come) - trail]
-                )
-            if size:
-                done, done_new = before[a + kept].end(), after[c + kept].end()
-
-
-def spliced(cells: list[str], editable: list[bool], splices: list[Splice]) -> list[str]:
+def spliced(cells: Sequence[str], editable: Sequence[bool], splices: list[Splice]) -> list[str]:
     """Each old character as what it becomes. New text goes to the first that can hold it."""
     cells = list(cells)
     for splice in splices:
@@ -93,3 +74,87 @@ def spliced(cells: list[str], editable: list[bool], splices: list[Splice]) -> li
         elif splice.end < len(cells):
             cells[splice.end] = text + cells[splice.end]
     return cells
+
+
+def check_read_back(wanted: str, found: str) -> None:
+    """Raises `Unfaithful` unless the two texts have the same words."""
+    for written, read in zip_longest(wanted.split(), found.split()):
+        if written != read:
+            written, read = written or "nothing", read or "nothing"
+            raise Unfaithful(f'it reads back as "{read[:30]}" where "{written[:30]}" was written')
+
+
+def _place_of_extra_lines(fewer: list[str], more: list[str]) -> int:
+    """Where the extra lines stand among lines that were changed as well."""
+    extra = len(more) - len(fewer)
+    # Moving the place down by one pairs one more line with its upper partner, not its lower.
+    gains = [0.0]
+    for index, line in enumerate(fewer):
+        gain = _likeness(line, more[index]) - _likeness(line, more[index + extra])
+        gains.append(gains[-1] + gain)
+    return gains.index(max(gains))
+
+
+def _likeness(one: str, other: str) -> float:
+    return ratio(one[:_CHARACTERS_COMPARED], other[:_CHARACTERS_COMPARED])
+
+
+def _with_fewer_lines(old: list[str], new: list[str], offset: int) -> list[Splice]:
+    """Either whole lines were deleted, or a phrase that wrapped was replaced."""
+    first = _place_of_extra_lines(new, old)
+    last = first + len(old) - len(new)
+    only_in_deleted = _words(old[first:last]) - _words(old[:first] + old[last:])
+    if only_in_deleted & _words(new):
+        return _within("\n".join(old), "\n".join(new), offset)
+    start = offset + sum(len(line) + 1 for line in old[:first])
+    end = start + len("\n".join(old[first:last]))
+    return [
+        *_line_by_line(old[:first], new[:first], offset),
+        Splice(start, end, ""),
+        *_line_by_line(old[last:], new[first:], end + 1),
+    ]
+
+
+def _words(lines: list[str]) -> set[str]:
+    return set(re.findall(r"\w+", " ".join(lines)))
+
+
+def _line_by_line(old: list[str], new: list[str], offset: int) -> list[Splice]:
+    splices = []
+    for old_line, new_line in zip(old, new, strict=True):
+        splices += _within(old_line, new_line, offset)
+        offset += len(old_line) + 1
+    return splices
+
+
+def _within(old: str, new: str, offset: int) -> list[Splice]:
+    """Whole words are replaced, and spaces stay wherever both texts have one."""
+    old_tokens, new_tokens = list(_TOKEN.finditer(old)), list(_TOKEN.finditer(new))
+    common = matches([token[0] for token in old_tokens], [token[0] for token in new_tokens])
+    splices = []
+    old_done = new_done = 0
+    for match in common[:-1]:
+        old_token, new_token = old_tokens[match.old], new_tokens[match.new]
+        gone, come = old[old_done : old_token.start()], new[new_done : new_token.start()]
+        splices += _word_by_word(gone, come, offset + old_done)
+        old_done, new_done = old_token.end(), new_token.end()
+    return splices + _word_by_word(old[old_done:], new[new_done:], offset + old_done)
+
+
+def _word_by_word(gone: str, come: str, offset: int) -> list[Splice]:
+    """Each new word takes an old one's place, so that a bold surname stays bold."""
+    if gone == come or (gone.isspace() and come.isspace()):
+        return []
+    if gone[:1].isspace() and come[:1].isspace():
+        gone, come, offset = gone[1:], come[1:], offset + 1
+    if gone[-1:].isspace() and come[-1:].isspace():
+        gone, come = gone[:-1], come[:-1]
+    old_words, new_words = list(_WORD.finditer(gone)), list(_WORD.finditer(come))
+    splices = []
+    old_done = new_done = 0
+    for index in range(min(len(old_words), len(new_words)) - 1):
+        text = come[new_done : new_words[index].end()]
+        splices.append(Splice(offset + old_done, offset + old_words[index].end(), text))
+        old_done, new_done = old_words[index + 1].start(), new_words[index + 1].start()
+    splices.append(Splice(offset + old_done, offset + len(gone), come[new_done:]))
+    return splices

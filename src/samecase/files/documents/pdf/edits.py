@@ -1,0 +1,87 @@
+"""The changes to make to one page, as they are planned and before any is written."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from pikepdf import Matrix
+
+from samecase.files.documents.pdf.drawing import Annotation, Glyph, Graphic
+from samecase.files.documents.pdf.geometry import Box, Point
+from samecase.files.documents.pdf.typefaces import Typeface
+
+PointMap = Callable[[Point], Point]
+
+
+@dataclass(frozen=True)
+class Lettering:
+    """Some text in a font, but not yet in a place."""
+
+    text: str
+    size: float
+    tracking: float
+    """The extra space after each letter."""
+    font: Typeface | dict[str, Glyph]
+    """Or, to stay in the document's font, a glyph to copy for each letter."""
+
+    def advances(self) -> list[float]:
+        """For each letter, how far it takes the pen."""
+        if isinstance(self.font, Typeface):
+            ems = [self.font.width(letter) for letter in self.text]
+        else:
+            glyphs = [self.font[letter] for letter in self.text]
+            ems = [glyph.show.state.font.width(glyph.code) for glyph in glyphs]
+        return [em * self.size + self.tracking for em in ems]
+
+    @property
+    def width(self) -> float:
+        return max(0, sum(self.advances()) - self.tracking)
+
+
+@dataclass(frozen=True)
+class NewText:
+    lettering: Lettering
+    origin: Point
+    across: float = 1
+    """How much it is narrowed, as a factor."""
+    up: float = 1
+    colour: tuple[int, ...] | None = None
+    """None to look like the glyph beside which it is drawn."""
+    is_hidden: bool = False
+    replaces_outlines: bool = False
+
+    def letter_boxes(self) -> list[Box]:
+        height = self.lettering.size * self.up
+        bottom, top = self.origin.y - 0.2 * height, self.origin.y + 0.75 * height
+        boxes = []
+        left = self.origin.x
+        for advance in self.lettering.advances():
+            boxes.append(Box(left, bottom, left + advance * self.across, top))
+            left = boxes[-1].right
+        return boxes
+
+
+class Reshaping(NamedTuple):
+    move: PointMap
+    erased: list[Box]
+    """A path loses each of its parts whose centre lies in one of these."""
+
+
+@dataclass
+class PageEdits:
+    removed: set[Glyph] = field(default_factory=set)
+    moved: dict[Glyph, Matrix] = field(default_factory=dict)
+    """Each matrix is applied to the page's space."""
+    before: dict[Glyph, list[NewText]] = field(default_factory=lambda: defaultdict(list))
+    """Parsers read in drawing order, so new text is drawn next to the glyph it belongs with."""
+    after: dict[Glyph, list[NewText]] = field(default_factory=lambda: defaultdict(list))
+    graphics: dict[Graphic, Reshaping] = field(default_factory=dict)
+    annotations: dict[Annotation, PointMap] = field(default_factory=dict)
+    zones: list[Box] = field(default_factory=list)
+    """Where the page's picture may change."""
+    taken: list[Box] = field(default_factory=list)
+    """Where longer text now stands, and nothing may have stood before."""
+
+    def new_texts(self) -> list[NewText]:
+        return [text for texts in (*self.before.values(), *self.after.values()) for text in texts]

@@ -1,0 +1,158 @@
+"""Plans the replacement of words within lines.
+
+Only the changed words are set anew. The rest of their phrase keeps its glyphs and moves aside.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+
+from pikepdf import Matrix
+
+from samecase.errors import Unfaithful
+from samecase.files.documents.pdf.drawing import SAME_PLACE, Glyph
+from samecase.files.documents.pdf.edits import NewText, PageEdits, Reshaping
+from samecase.files.documents.pdf.fitting import OVERHANG, Fit, fit, surroundings
+from samecase.files.documents.pdf.geometry import Box, Point
+from samecase.files.documents.pdf.layout import Line
+from samecase.files.documents.pdf.page import PHRASE_GAP_IN_EMS, Page
+from samecase.files.documents.pdf.typefaces import Typeface
+from samecase.files.documents.pdf.words import Replacement, replacements_in
+
+_ROW_GAP_IN_EMS = 3.5
+"""The widest gap between the items of one row, such as the contact details under a name."""
+_HARDLY_NARROWED = 0.8
+
+
+class Replacer:
+    def __init__(
+        self, page: Page, cells: Sequence[str], chosen: set[int], own_font: bytes | None
+    ) -> None:
+        """`cells` is what each character becomes, and `chosen` the offsets to be set anew."""
+        self._page, self._cells, self._chosen, self._own_font = page, cells, chosen, own_font
+        self._edits = PageEdits()
+
+    def plan(self) -> PageEdits:
+        for line in self._page.lines:
+            if self._has_changes(line):
+                self._plan_line(line)
+        return self._edits
+
+    def _has_changes(self, line: Line) -> bool:
+        return not self._chosen.isdisjoint(range(line.start, line.end))
+
+    def _plan_line(self, line: Line) -> None:
+        """Tries ever more room: the phrase's own, then the row's, then the page's margins."""
+        trials = []
+        for use_margins in (False, True):
+            for gap in (PHRASE_GAP_IN_EMS, _ROW_GAP_IN_EMS):
+                fits = [self._fit(part, use_margins) for part in self._changed_parts(line, gap)]
+                across = min((each.across for each in fits), default=1)
+                trials.append((min(across, _HARDLY_NARROWED), fits, use_margins))
+            if max(trial[0] for trial in trials) == _HARDLY_NARROWED:
+                break
+        _, fits, use_margins = max(trials, key=lambda trial: trial[0])
+        for index, each in enumerate(fits):
+            if index:
+                # The part before it may have taken some of its room.
+                each = fit(each.part, each.replacements, self._page, use_margins)
+            self._apply(each)
+
+    def _changed_parts(self, line: Line, gap_in_ems: float) -> list[Line]:
+        return [part for part in line.split(gap_in_ems) if self._has_changes(part)]
+
+    def _fit(self, part: Line, use_margins: bool) -> Fit:
+        replacements = replacements_in(part, self._page, self._cells, self._chosen, self._own_font)
+        return fit(part, replacements, self._page, use_margins)
+
+    def _apply(self, fitted: Fit) -> None:
+        if not fitted.is_legible:
+            longest = max((each.lettering.text for each in fitted.replacements), key=len)
+            raise Unfaithful(f'"{longest[:40]}" does not fit on its line')
+        glyphs = _glyphs_of(fitted.part, self._page)
+        kept = [glyph for glyph in glyphs if not _is_replaced(glyph, fitted)]
+        self._edits.removed.update(set(glyphs).difference(kept))
+        for glyph in kept:
+            self._move(glyph, fitted)
+        for replacement in fitted.replacements:
+            if replacement.lettering.text:
+                self._edits.before[replacement.glyph].append(_new_text(replacement, fitted, kept))
+        self._move_decorations(fitted)
+        self._record_zone(fitted)
+
+    def _move(self, glyph: Glyph, fitted: Fit) -> None:
+        x, y = glyph.position
+        new = fitted.move(glyph.position)
+        if math.dist(new, glyph.position) > 0.001 or fitted.across < 1:
+            # Rounded, so that neighbours get the very same matrix and stay in one string.
+            shift = (round(new.x - fitted.across * x, 4), round(new.y - fitted.up * y, 4))
+            self._edits.moved[glyph] = Matrix(fitted.across, 0, 0, fitted.up, *shift)
+
+    def _move_decorations(self, fitted: Fit) -> None:
+        part = fitted.part
+        around = surroundings(part)
+        outlines = [
+            around._replace(left=each.left, right=each.right)
+            for each in fitted.replacements
+            if each.first.style.outlined
+        ]
+        is_deleted = not "".join(self._cells[part.start : part.end]).strip()
+        for graphic in fitted.decorations:
+            erased = []
+            if is_deleted:
+                erased = [around]
+            elif graphic.box.height > 0.3 * part.largest.style.size:
+                # Anything lower is an underline.
+                erased = outlines
+            self._edits.graphics.setdefault(graphic, Reshaping(fitted.move, erased))
+        for annotation in self._page.drawing.annotation_index.within(part.box.padded(0, 2)):
+            self._edits.annotations[annotation] = fitted.move
+
+    def _record_zone(self, fitted: Fit) -> None:
+        old, new = fitted.old, fitted.new
+        size, baseline = fitted.part.largest.style.size, fitted.part.largest.baseline
+        zone = old.union(new)._replace(bottom=baseline - 0.5 * size, top=baseline + 1.2 * size)
+        for graphic in fitted.decorations:
+            if not graphic.is_clip:
+                zone = zone.union(graphic.box)
+        self._edits.zones.append(zone.padded(OVERHANG + 0.25 * size, OVERHANG))
+        on_left = new._replace(right=old.left - OVERHANG)
+        on_right = new._replace(left=old.right + OVERHANG)
+        for strip in (on_left, on_right):
+            if strip.width > 0:
+                self._edits.taken.append(strip)
+                self._page.pictures.full.claim(strip)
+
+
+def _glyphs_of(part: Line, page: Page) -> list[Glyph]:
+    """By place and not by letter, which also finds spaces, accents and text that is drawn twice."""
+    # A space that ends the line is not in the text, but must move with it.
+    left, right = part.box.left - SAME_PLACE, part.box.right + SAME_PLACE
+    glyphs: dict[Glyph, None] = {}
+    for baseline in sorted({round(each.baseline, 2) for each in part.letters}):
+        strip = Box(left, baseline - SAME_PLACE, right, baseline + SAME_PLACE)
+        glyphs.update(dict.fromkeys(page.drawing.glyph_index.within(strip)))
+    return list(glyphs)
+
+
+def _is_replaced(glyph: Glyph, fitted: Fit) -> bool:
+    x = glyph.position.x + SAME_PLACE
+    return any(each.left <= x < each.right for each in fitted.replacements)
+
+
+def _new_text(replacement: Replacement, fitted: Fit, kept: list[Glyph]) -> NewText:
+    lettering = replacement.lettering
+    # TeX draws no spaces, and a parser may not take a narrowed gap for one.
+    reach = replacement.right + lettering.tracking + 0.1 * lettering.size
+    lacks_space = not any(replacement.left < glyph.position.x < reach for glyph in kept)
+    is_last = replacement.right > fitted.part.letters[-1].left
+    if replacement.ends_word and lacks_space and not is_last and isinstance(lettering.font, Typeface):
+        lettering = replace(lettering, text=lettering.text.rstrip(" ") + " ")
+    return NewText(
+        lettering,
+        fitted.move(Point(replacement.left, replacement.first.baseline)),
+        fitted.across,
+        fitted.up,
+        is_hidden=replacement.is_hidden,
+        replaces_outlines=replacement.first.style.outlined,
+    )
