@@ -59,20 +59,23 @@ def line_starts(text: str) -> list[int]:
     return [0, *accumulate(len(line) + 1 for line in text.split("\n"))]
 
 
-def spliced(cells: Sequence[str], editable: Sequence[bool], splices: list[Splice]) -> list[str]:
-    """Each old character as what it becomes. New text goes to the first that can hold it."""
-    cells = list(cells)
+def spliced(old: Sequence[str], editable: Sequence[bool], splices: list[Splice]) -> list[str]:
+    """Each old character as what it becomes. New text joins a word, and not a space, if it can."""
+    cells = list(old)
     for splice in splices:
         inside = [at for at in range(splice.start, splice.end) if editable[at]]
         for at in inside:
             cells[at] = ""
         text = re.sub("[\n\t]", " ", splice.text)
+        previous, following = splice.start - 1, splice.end
+        can_append = previous >= 0 and editable[previous]
+        can_prepend = following < len(old) and editable[following]
         if inside:
-            cells[inside[0]] = text
-        elif splice.start and editable[splice.start - 1]:
-            cells[splice.start - 1] += text
-        elif splice.end < len(cells):
-            cells[splice.end] = text + cells[splice.end]
+            cells[min(inside, key=lambda at: old[at].isspace())] = text
+        elif can_append and not (can_prepend and old[previous].isspace()):
+            cells[previous] += text
+        elif following < len(old):
+            cells[following] = text + cells[following]
     return cells
 
 

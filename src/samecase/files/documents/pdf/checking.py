@@ -3,7 +3,6 @@
 from collections import Counter
 
 import numpy as np
-from numpy.typing import NDArray
 
 from samecase.errors import Unfaithful
 from samecase.files.documents.pdf.edits import NewText, PageEdits
@@ -13,8 +12,8 @@ from samecase.files.documents.pdf.pictures import FAINTEST_EDGE, PagePictures, P
 
 _SMALLEST_CHANGE = 16
 """In levels of grey."""
-_ROUNDING = 24
-Indexes = NDArray[np.intp]
+_SNAPPING = 0.6
+"""In points. The renderer puts letters on whole pixels."""
 
 
 def check_pictures(old: Layout, new: Layout, edits: list[PageEdits]) -> None:
@@ -33,27 +32,27 @@ def check_pictures(old: Layout, new: Layout, edits: list[PageEdits]) -> None:
 
 def _check_rest_is_unchanged(old: Picture, new: Picture, zones: list[Box], number: int) -> None:
     differs = np.abs(old.pixels - new.pixels) > _SMALLEST_CHANGE
+    # The renderer puts letters on whole pixels, and spreads the rounding over their string. In a
+    # string that an edit has cut in two, a letter that has not moved may be drawn two pixels aside.
+    reach = np.ones(len(old.pixels), dtype=np.intp)
     for zone in zones:
-        differs[old.window(zone)] = False
-    rows, columns = np.nonzero(differs)
-    changed = _is_new(old.pixels, new.pixels, rows, columns)
-    changed |= _is_new(new.pixels, old.pixels, rows, columns)
-    if changed.any():
-        depth = rows[changed][0] / len(old.pixels)
-        raise Unfaithful(f"page {number + 1} changes away from the edit, {depth:.0%} of the way down")
+        window = old.window(zone)
+        differs[window] = False
+        reach[window[0]] = 2
+    for row, column in np.argwhere(differs).tolist():
+        rows = slice(max(0, row - 1), row + 2)
+        columns = slice(max(0, column - reach[row]), column + reach[row] + 1)
+        appeared = _is_unlike(new.pixels[row, column], old.pixels[rows, columns])
+        vanished = _is_unlike(old.pixels[row, column], new.pixels[rows, columns])
+        if appeared or vanished:
+            depth = row / len(old.pixels)
+            raise Unfaithful(
+                f"page {number + 1} changes away from the edit, {depth:.0%} of the way down"
+            )
 
 
-def _is_new(one: Pixels, other: Pixels, rows: Indexes, columns: Indexes) -> NDArray[np.bool_]:
-    """Whether each pixel of the other picture is unlike all the nine around it in the one.
-
-    Rounding can shift an untouched letter by a part of a pixel, which is no change.
-    """
-    padded = np.pad(one, 1, mode="edge")
-    around = np.array([padded[rows + down, columns + right] for down, right in np.ndindex(3, 3)])
-    value = other[rows, columns]
-    is_darker = value < around.min(axis=0) - _ROUNDING
-    is_lighter = value > around.max(axis=0) + _ROUNDING
-    return np.asarray(is_darker | is_lighter)
+def _is_unlike(pixel: int, around: Pixels) -> bool:
+    return not around.min() - _SMALLEST_CHANGE <= pixel <= around.max() + _SMALLEST_CHANGE
 
 
 def _check_room_was_free(old: Picture, taken: list[Box], number: int) -> None:
@@ -70,20 +69,23 @@ def _check_new_text(text: NewText, page: PagePictures, letters: PositionIndex[Ch
         return
     written = text.lettering.text
     quoted = f'"{written.strip()[:30]}"'
-    boxes = text.letter_boxes()
-    for letter, box in zip(written, boxes, strict=True):
-        if letter.isalnum() and not page.full.page.encloses(box):
+    for place in text.places_of_ink():
+        if not page.full.page.encloses(place):
             raise Unfaithful(f"{quoted} runs off the page")
-        if letter.isalnum() and page.ink.largest(box) <= FAINTEST_EDGE:
+        if page.ink.largest(place.padded(_SNAPPING, _SNAPPING)) <= FAINTEST_EDGE:
             raise Unfaithful(f"{quoted} would be cut off or covered")
-    last = boxes[max(0, len(written.rstrip()) - 1)]
-    area = boxes[0]._replace(right=last.centre.x)
-    if page.backdrop.has_drawing(area):
+    if page.backdrop.has_drawing(text.box):
         raise Unfaithful(f"{quoted} runs over a picture")
-    # The baselines of text that would cross this line's small letters.
-    reach = 0.45 * area.height
-    crossing = area._replace(bottom=text.origin.y - reach, top=text.origin.y + reach)
-    found = [each for each in letters.within(crossing.padded(0.01, 0)) if not each.style.transparent]
+    # Text with its baseline in here would cross this line's small letters.
+    reach = 0.45 * text.box.height
+    right = text.box.right - 0.15 * text.box.height
+    if written.endswith(" "):
+        right -= text.across * text.lettering.advances()[-1]
+    left = text.box.left - 0.01
+    if written.startswith(" "):
+        left += text.across * text.lettering.advances()[0]
+    crossing = Box(left, text.origin.y - reach, right, text.origin.y + reach)
+    found = [each for each in letters.within(crossing) if not each.style.transparent]
     if len(found) > len("".join(written.split())):
         raise Unfaithful(f"{quoted} runs over other text")
 
@@ -91,7 +93,9 @@ def _check_new_text(text: NewText, page: PagePictures, letters: PositionIndex[Ch
 def _check_nothing_is_covered(old: Layout, new: Layout, edits: PageEdits, number: int) -> None:
     """Text that only moved must be as plain to see as it was."""
     before, after = _letters_by_visibility(old, number), _letters_by_visibility(new, number)
-    hidden_on_purpose = sum(len(text.lettering.text) for text in edits.new_texts() if text.is_hidden)
+    hidden_on_purpose = sum(
+        len(text.lettering.text) for text in edits.new_texts() if text.is_hidden
+    )
     obscured_before = before.total() - before[Visibility.SEEN]
     obscured_after = after.total() - after[Visibility.SEEN]
     if obscured_after > obscured_before + hidden_on_purpose:

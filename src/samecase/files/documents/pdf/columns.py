@@ -1,13 +1,13 @@
 """Finds the part of a page that has to move down when a line is added."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
-from samecase.errors import Unfaithful
 from samecase.files.documents.pdf.geometry import Box
 from samecase.files.documents.pdf.layout import Line
-from samecase.files.documents.pdf.page import PAGE_EDGE, Page
+from samecase.files.documents.pdf.page import Page
 from samecase.files.documents.pdf.pictures import FAINTEST_EDGE
 
 
@@ -61,19 +61,19 @@ def empty_bands(column: Box, page: Page) -> list[Box]:
     steps = np.abs(np.diff(picture.crop(column), axis=0)).max(axis=1, initial=0)
     rows = [-1, *np.flatnonzero(steps > FAINTEST_EDGE).tolist(), len(steps)]
     bands = []
-    for above, below in zip(rows, rows[1:], strict=False):
+    for above, below in pairwise(rows):
         if below - above > 2:
             top = page.box.top - (above + 1) / picture.scale
             bands.append(column._replace(bottom=page.box.top - below / picture.scale, top=top))
     return bands
 
 
-def floor_below(cut: float, bands: list[Box], distance: float, leading: float, page: Page) -> float:
+def floor_below(cut: float, bands: list[Box], distance: float, leading: float) -> float | None:
     """The height of the first gap that can lose this much and still look like a gap."""
-    for band in bands:
-        top = min(band.top, cut)
-        reaches_edge = band.bottom < page.box.bottom + PAGE_EDGE
-        to_spare = PAGE_EDGE if reaches_edge else 1.5 * leading
-        if top - band.bottom >= distance + to_spare:
-            return top - distance - to_spare / 2
-    raise Unfaithful(f"page {page.number + 1} has no room for another line")
+    # On a full page, a gap that is left tight is better than no edit.
+    for to_spare in (1.5 * leading, 0.5 * leading):
+        for band in bands:
+            top = min(band.top, cut)
+            if top - band.bottom >= distance + to_spare:
+                return top - distance - to_spare / 2
+    return None

@@ -118,7 +118,7 @@ class Glyph:
     kerning: float
     """The adjustment that stands before it in a TJ array."""
     offset: float
-    """From the start of the show, in text space."""
+    """From the start of the show, in text space. This and the position are as PDFium has them."""
     position: Point
     right: float
     """Where its own width ends on the page, without any spacing."""
@@ -136,6 +136,10 @@ class Drawing:
         return PositionIndex(self.glyphs)
 
     @cached_property
+    def order(self) -> dict[Glyph, int]:
+        return {glyph: index for index, glyph in enumerate(self.glyphs)}
+
+    @cached_property
     def graphic_index(self) -> PositionIndex[Graphic]:
         return PositionIndex(self.graphics)
 
@@ -147,6 +151,13 @@ class Drawing:
         """There are several where text is drawn twice, or after a glyph without width."""
         return self.glyph_index.within(Box.around([point]).padded(SAME_PLACE, SAME_PLACE))
 
+    def copies_of(self, glyph: Glyph) -> list[Glyph]:
+        """The glyph and its repeats, which make a shadow or thicken it, from the bottom up."""
+        reach = 0.25 * (glyph.right - glyph.position.x)
+        nearby = self.glyph_index.within(Box.around([glyph.position]).padded(reach, reach))
+        copies = {each for each in nearby if each.code == glyph.code} | {glyph}
+        return sorted(copies, key=self.order.__getitem__)
+
 
 SAME_PLACE = 0.15
-"""In points. PDFium rounds widths to a thousandth of an em, which adds up along a line."""
+"""In points. PDFium computes with fewer digits."""

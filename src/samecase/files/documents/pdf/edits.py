@@ -49,17 +49,41 @@ class NewText:
     colour: tuple[int, ...] | None = None
     """None to look like the glyph beside which it is drawn."""
     is_hidden: bool = False
-    replaces_outlines: bool = False
+    is_beside_transparent: bool = False
+    """If so, it has to be made opaque to be seen."""
 
-    def letter_boxes(self) -> list[Box]:
+    @property
+    def box(self) -> Box:
         height = self.lettering.size * self.up
-        bottom, top = self.origin.y - 0.2 * height, self.origin.y + 0.75 * height
-        boxes = []
-        left = self.origin.x
-        for advance in self.lettering.advances():
-            boxes.append(Box(left, bottom, left + advance * self.across, top))
-            left = boxes[-1].right
-        return boxes
+        x, y = self.origin
+        return Box(x, y - 0.2 * height, x + self.across * self.lettering.width, y + 0.75 * height)
+
+    def places_of_ink(self) -> list[Box]:
+        """Boxes that each must hold ink: the four sides of each letter, where its shape is known."""
+        lettering = self.lettering
+        places = []
+        x = self.origin.x
+        for letter, advance in zip(lettering.text, lettering.advances(), strict=True):
+            if letter.isalnum() and isinstance(lettering.font, Typeface):
+                to_page = Matrix(
+                    lettering.size * self.across, 0, 0, lettering.size * self.up, x, self.origin.y
+                )
+                shape = Box.around(map(to_page.transform, lettering.font.shape(letter).corners()))
+                places += _sides(shape)
+            elif letter.isalnum():
+                places.append(self.box._replace(left=x, right=x + advance * self.across))
+            x += advance * self.across
+        return places
+
+
+def _sides(box: Box) -> list[Box]:
+    across, up = box.width / 4, box.height / 4
+    return [
+        box._replace(right=box.left + across),
+        box._replace(left=box.right - across),
+        box._replace(top=box.bottom + up),
+        box._replace(bottom=box.top - up),
+    ]
 
 
 class Reshaping(NamedTuple):

@@ -32,7 +32,9 @@ def embed(pdf: pikepdf.Pdf, typeface: Typeface, letters: set[str]) -> pikepdf.Ob
     entries = []
     for glyph, letter in sorted(by_glyph.items()):
         widths.extend([glyph, [round(1000 * typeface.width(letter), 2)]])
-        entries.append(f"1 beginbfchar <{glyph:04x}> <{letter.encode('utf-16-be').hex()}> endbfchar")
+        entries.append(
+            f"1 beginbfchar <{glyph:04x}> <{letter.encode('utf-16-be').hex()}> endbfchar"
+        )
     name = _subset_name(typeface, letters)
     descendant = _cid_font(pdf, typeface, name, _subset(typeface, set(by_glyph)))
     descendant.W = widths
@@ -47,7 +49,9 @@ def embed(pdf: pikepdf.Pdf, typeface: Typeface, letters: set[str]) -> pikepdf.Ob
     return pdf.make_indirect(font)
 
 
-def _cid_font(pdf: pikepdf.Pdf, typeface: Typeface, name: Name, subset: harfbuzz.Face) -> Dictionary:
+def _cid_font(
+    pdf: pikepdf.Pdf, typeface: Typeface, name: Name, subset: harfbuzz.Face
+) -> Dictionary:
     descriptor = Dictionary(
         Type=Name.FontDescriptor,
         FontName=name,

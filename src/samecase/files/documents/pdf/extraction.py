@@ -51,6 +51,8 @@ class PageText:
             raw.FPDFText_GetLooseCharBox(text, index, box)
             style = self._styles[address]
             character = Character(letter, self._number, x.value, box.right, y.value, style)
+            if self._objects.in_forms:
+                character = self._objects.on_page(character, owner)
             self.found.append(Found(character, new_line, spaced, space_is_drawn))
             self._indexes.append(index)
             new_line = spaced = space_is_drawn = False

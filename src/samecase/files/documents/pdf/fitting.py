@@ -81,10 +81,12 @@ def fit(part: Line, replacements: list[Replacement], page: Page, use_margins: bo
     left = min([part.box.left, *(each.box.left for each in decorations if not each.is_clip)])
     right = max([part.box.right, *(each.box.right for each in decorations if not each.is_clip)])
     old = part.box._replace(left=left, right=right)
-    bounds = page.box.padded(-PAGE_EDGE, 0) if use_margins else page.margins
-    for clip in replacements[0].glyph.show.state.clips:
-        if clip not in decorations:
-            bounds = bounds.intersection(clip.box)
+    bounds = page.box.padded(-PAGE_EDGE, 0)
+    if not use_margins:
+        bounds = page.margins
+        for clip in replacements[0].glyph.show.state.clips:
+            if clip not in decorations:
+                bounds = bounds.intersection(clip.box)
     room = _room(old, bounds, _size(part), page)
     alignment = _alignment(part, old, room, page)
     if alignment is Alignment.LEFT:
@@ -95,7 +97,9 @@ def fit(part: Line, replacements: list[Replacement], page: Page, use_margins: bo
     width = min(natural_width, room.width)
     wanted_left = old.left - alignment.value * (width - old.width)
     left = max(room.left, min(wanted_left, room.right - width))
-    across = width / natural_width if natural_width > room.width else 1
+    across = 1.0
+    if natural_width > room.width:
+        across = width / natural_width
     return Fit(part, replacements, decorations, old, left, across)
 
 
@@ -113,7 +117,10 @@ def surroundings(part: Line) -> Box:
     # An icon comes before its text, and is no larger in front of a heading.
     before, after = min(2.2 * size, 26), min(size, 12)
     return Box(
-        part.box.left - before, baseline - 0.75 * size, part.box.right + after, baseline + 1.4 * size
+        part.box.left - before,
+        baseline - 0.75 * size,
+        part.box.right + after,
+        baseline + 1.4 * size,
     )
 
 
@@ -148,12 +155,19 @@ def _alignment(part: Line, old: Box, room: Box, page: Page) -> Alignment:
             # A box of the same width agrees with every alignment.
             is_telling = abs(box.width - part.box.width) > 4 * _ALIGNED_WITHIN
             distance = min(abs(_anchor(box, alignment) - x) for x in own)
-            if is_telling and distance < _ALIGNED_WITHIN + alignment.value:
+            if is_telling and distance < _tolerance(part, alignment):
                 votes[alignment] += 1
     is_framed = room.width > old.width + 1 and abs(room.centre.x - old.centre.x) < 3
     if is_framed:
         votes[Alignment.CENTRE] += 1
     return max(Alignment, key=votes.__getitem__)
+
+
+def _tolerance(part: Line, alignment: Alignment) -> float:
+    """A space at the end of a line counts when it is centred, although nothing shows."""
+    if alignment is Alignment.CENTRE:
+        return _ALIGNED_WITHIN + 0.15 * _size(part)
+    return _ALIGNED_WITHIN
 
 
 def _anchor(box: Box, alignment: Alignment) -> float:

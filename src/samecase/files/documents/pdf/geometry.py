@@ -52,6 +52,15 @@ class Box(NamedTuple):
     def padded(self, across: float, up: float) -> "Box":
         return Box(self.left - across, self.bottom - up, self.right + across, self.top + up)
 
+    def stretch_to(self, larger: "Box", point: Point) -> Point:
+        """Where a point of this box goes if each side moves out to that of the larger box."""
+        across, up = larger.right - self.right, larger.top - self.top
+        if point.x < self.centre.x:
+            across = larger.left - self.left
+        if point.y < self.centre.y:
+            up = larger.bottom - self.bottom
+        return Point(point.x + across, point.y + up)
+
     def holds(self, point: Point) -> bool:
         return self.left <= point.x <= self.right and self.bottom <= point.y <= self.top
 

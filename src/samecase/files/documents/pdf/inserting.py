@@ -1,112 +1,152 @@
 """Plans added lines. What stands below them in their column moves down."""
 
 from collections import Counter
-from dataclasses import dataclass
-from functools import partial
+from dataclasses import replace
 from typing import NamedTuple
 
-from pikepdf import Matrix
-
+from samecase.errors import Unfaithful
 from samecase.files.documents import Disguise
 from samecase.files.documents.pdf.columns import column_of, empty_bands, floor_below
 from samecase.files.documents.pdf.drawing import Graphic
-from samecase.files.documents.pdf.edits import Lettering, NewText, PageEdits, Reshaping
+from samecase.files.documents.pdf.edits import Lettering, NewText, PageEdits
 from samecase.files.documents.pdf.geometry import Box, Point
-from samecase.files.documents.pdf.layout import Character, Line, Visibility
+from samecase.files.documents.pdf.layout import Character, Line
+from samecase.files.documents.pdf.openings import Opening, drop_at, make_room
 from samecase.files.documents.pdf.page import Page
 from samecase.files.documents.pdf.typefaces import typeface_for
 
-_LEADING_IN_EMS = 1.3
+_LEADING_IN_EMS = 1.25
 _NEARBY = 90.0
-_TINY = 1.0
-_TALLEST_ICON = 30.0
+_DISGUISED_SIZES = {"tiny": 1.0, "white": 6.0}
+_BASELINE_IN_EMS = 0.95
+_NARROWEST_COLUMN = 60.0
+_FOOTER_HEIGHT = 45.0
+_PLACES_TRIED = 4
+_WHITE = 245
 
 
 class Addition(NamedTuple):
     line: Line
-    """The line that it follows, or at the top of the document the line that it heads."""
-    is_above: bool
+    """The line that it is read after, or at the top of the document the line that it heads."""
     texts: list[str]
-
-
-@dataclass(frozen=True)
-class _Opening:
-    """Everything in `moving` goes down by `distance`."""
-
-    moving: Box
-    distance: float
-    clips: tuple[Graphic, ...]
-    """Those that the added text is drawn within, which have to grow with it."""
+    is_first: bool
+    is_last: bool
 
 
 class Inserter:
     def __init__(self, page: Page, disguise: Disguise | None, own_font: bytes | None) -> None:
         self._page, self._disguise, self._own_font = page, disguise, own_font
         self._edits = PageEdits()
-        self._openings: list[_Opening] = []
+        self._openings: list[Opening] = []
+        self._needed_in_clips: dict[Graphic, Box] = {}
 
     def plan(self, additions: list[Addition]) -> PageEdits:
-        for addition in sorted(additions, key=lambda each: -each.line.box.top):
+        # From the top down, so that each knows how far those above have pushed it.
+        for addition in sorted(additions, key=lambda each: (each.is_last, -each.line.box.top)):
             self._add(addition)
         if self._openings:
-            self._move_everything()
+            make_room(self._page.drawing, self._openings, self._needed_in_clips, self._edits)
         return self._edits
 
     def _add(self, addition: Addition) -> None:
-        page, line = self._page, addition.line
+        for line in self._places(addition):
+            texts = self._open_beside(line, addition)
+            if texts is not None:
+                self._draw(texts, addition)
+                return
+        raise Unfaithful(f"page {self._page.number + 1} has no room for another line")
+
+    def _places(self, addition: Addition) -> list[Line]:
+        """What is drawn last is often a footer or an icon, so the end is sought on the page."""
+        if not addition.is_last:
+            return [addition.line]
+        page = self._page
+        lowest_first = sorted(page.lines, key=lambda line: line.box.bottom)
+        lines = [line for line in lowest_first if page.is_seen(line)] or lowest_first
+        if self._disguise == "white":
+            backdrop = page.pictures.backdrop
+            lines.sort(key=lambda line: backdrop.crop(line.box).min(initial=255) < _WHITE)
+        lines = lines[:_PLACES_TRIED]
+        return sorted(lines, key=lambda line: line.box.bottom < page.box.bottom + _FOOTER_HEIGHT)
+
+    def _open_beside(self, line: Line, addition: Addition) -> list[NewText] | None:
+        """The new lines in their places, or None if there is no room for them."""
+        page = self._page
         column = column_of(line, page)
         bands = empty_bands(column, page)
-        cut = _cut(addition, bands)
-        beside = line.letters[0] if addition.is_above else line.letters[-1]
-        glyph = page.glyph_of(beside)
         model = self._body_character(line, column)
-        size = _TINY if self._disguise == "tiny" else model.style.size
+        size = _DISGUISED_SIZES.get(self._disguise or "", model.style.size)
+        cut = line.largest.baseline + line.largest.style.size
+        if not addition.is_first:
+            cut = _cut_below(line, bands)
         left = self._indent(line, column)
-        right = self._right_end(left, column, glyph.show.state.clips)
-        rows = [row for text in addition.texts for row in self._wrap(text, model, size, right - left)]
+        width = self._right_end(Point(left, cut), column) - left
+        rows = [row for text in addition.texts for row in self._wrap(text, model, size, width)]
         leading = _LEADING_IN_EMS * size
         distance = leading * len(rows)
-        # The openings above it push it down, and all of them may end in the same gap.
-        earlier = self._drop(Point(line.box.left, cut))
-        floor = floor_below(cut, bands, earlier + distance, leading, page)
-        drawn_with = self._edits.before if addition.is_above else self._edits.after
-        for number, row in enumerate(rows):
-            origin = Point(left, cut - earlier - number * leading - size)
-            text = NewText(
-                row,
-                origin,
-                colour=self._colour(model),
-                is_hidden=self._disguise is not None,
-                replaces_outlines=beside.style.transparent,
+        # The openings above push this one down, and all of them may end in the same gap.
+        earlier = drop_at(Point(line.box.left, cut), self._openings)
+        floor = floor_below(cut, bands, earlier + distance, leading)
+        if floor is None:
+            return None
+        self._openings.append(Opening(column._replace(bottom=floor, top=cut), distance))
+        colour = model.style.colour
+        if self._disguise == "white":
+            colour = (255, 255, 255)
+        first_baseline = cut - earlier - _BASELINE_IN_EMS * size
+        return [
+            NewText(row, Point(left, first_baseline - number * leading), colour=colour)
+            for number, row in enumerate(rows)
+            if row.text
+        ]
+
+    def _draw(self, texts: list[NewText], addition: Addition) -> None:
+        beside, drawn_with = addition.line.letters[-1], self._edits.after
+        if addition.is_first:
+            beside, drawn_with = addition.line.letters[0], self._edits.before
+        glyph = self._page.glyph_of(beside)
+        is_hidden = self._disguise is not None
+        for text in texts:
+            text = replace(
+                text, is_hidden=is_hidden, is_beside_transparent=beside.style.transparent
             )
-            if row.text:
-                drawn_with[glyph].append(text)
-        moving = column._replace(bottom=floor, top=cut)
-        self._openings.append(_Opening(moving, distance, glyph.show.state.clips))
-        self._edits.zones.append(moving.padded(2, 0.4 * line.largest.style.size))
+            drawn_with[glyph].append(text)
+            needed = text.box.padded(0, 0.25 * text.lettering.size)
+            self._edits.zones.append(needed.padded(2, 2))
+            for clip in glyph.show.state.clips:
+                self._needed_in_clips[clip] = self._needed_in_clips.get(clip, needed).union(needed)
 
     def _body_character(self, line: Line, column: Box) -> Character:
         """One in the style that is most common around the line."""
         around = column._replace(bottom=line.box.bottom - _NEARBY, top=line.box.top + _NEARBY)
-        visibility = self._page.layout.visibility
         nearby = [each for each in self._page.phrases if around.holds(each.box.centre)]
-        seen = [each for each in nearby if visibility[each.start] is Visibility.SEEN]
+        seen = [each for each in nearby if self._page.is_seen(each)]
         letters = [letter for phrase in seen or [line] for letter in phrase.letters]
         style = Counter(each.style for each in letters).most_common(1)[0][0]
         return next(each for each in letters if each.style == style)
 
     def _indent(self, line: Line, column: Box) -> float:
         """A new line starts where its neighbours do, and not under a bullet's text or a date."""
-        around = column._replace(bottom=line.box.bottom - _NEARBY / 2, top=line.box.top + _NEARBY / 2)
+        around = column._replace(
+            bottom=line.box.bottom - _NEARBY / 2, top=line.box.top + _NEARBY / 2
+        )
         lefts = [each.box.left for each in self._page.phrases if around.holds(each.box.centre)]
-        return min([line.box.left, *lefts])
+        left = min([line.box.left, *lefts])
+        if column.right - left < column.width / 2:
+            # A page number at the right is nothing to line up with.
+            return min(
+                each.box.left for each in self._page.phrases if column.holds(each.box.centre)
+            )
+        return left
 
-    def _right_end(self, left: float, column: Box, clips: tuple[Graphic, ...]) -> float:
+    def _right_end(self, start: Point, column: Box) -> float:
+        """As far as the column's text goes, and never over the edge of its background."""
         page = self._page
         right = max(each.box.right for each in page.phrases if column.holds(each.box.centre))
-        if right - left < column.width / 2:
+        if right - start.x < column.width / 2:
             right = min(column.right, page.margins.right)
-        return min([right, column.right, *(clip.box.right for clip in clips)])
+        strip = Box(start.x + _NARROWEST_COLUMN, start.y - 0.1, right, start.y)
+        return min([right, *(edge - 3 for edge in page.pictures.backdrop.edges(strip))])
 
     def _wrap(self, text: str, model: Character, size: float, width: float) -> list[Lettering]:
         font_name = self._page.glyph_of(model).show.state.font.name
@@ -123,66 +163,11 @@ class Inserter:
             used += needed
         return [Lettering(" ".join(row), size, 0, typeface) for row in rows]
 
-    def _colour(self, model: Character) -> tuple[int, ...]:
-        if self._disguise == "white":
-            return (255, 255, 255)
-        return model.style.colour
 
-    def _drop(self, point: Point) -> float:
-        return sum(each.distance for each in self._openings if each.moving.holds(point))
-
-    def _move_everything(self) -> None:
-        drawing, edits = self._page.drawing, self._edits
-        for glyph in drawing.glyphs:
-            distance = self._drop(glyph.position)
-            if distance:
-                edits.moved[glyph] = Matrix(1, 0, 0, 1, 0, -distance)
-        for annotation in drawing.annotations:
-            distance = self._drop(annotation.position)
-            if distance:
-                edits.annotations[annotation] = partial(_lowered, distance)
-        for graphic in drawing.graphics:
-            move = partial(self._moved_point, graphic)
-            new_box = Box.around(map(move, graphic.box.corners()))
-            if new_box != graphic.box:
-                edits.graphics[graphic] = Reshaping(move, [])
-                if not graphic.is_clip:
-                    changed = graphic.box.union(new_box).padded(2, 2)
-                    highest = max(each.moving.top for each in self._openings)
-                    edits.zones.append(changed._replace(top=min(changed.top, highest + _TALLEST_ICON)))
-
-    def _moved_point(self, graphic: Graphic, point: Point) -> Point:
-        """Frames, rules and clips stretch over an opening. Icons and pictures keep their shape."""
-        box = graphic.box
-        distance = 0.0
-        for opening in self._openings:
-            moving = opening.moving
-            if graphic in opening.clips:
-                moves = point.y < box.centre.y or box.top < moving.top
-            elif box.height < _TALLEST_ICON:
-                moves = moving.holds(box.centre)
-            elif graphic.segments:
-                moves = moving.holds(Point(box.centre.x, point.y))
-                # A clip that ends in the gap has no edge in the picture, but would cut the text.
-                spans_floor = box.bottom < moving.bottom < box.top - _TALLEST_ICON
-                moves = moves or (graphic.is_clip and spans_floor and point.y < moving.bottom)
-            else:
-                moves = moving.holds(box.centre) and box.top < moving.top
-            if moves:
-                distance += opening.distance
-        return _lowered(distance, point)
-
-
-def _lowered(distance: float, point: Point) -> Point:
-    return Point(point.x, point.y - distance)
-
-
-def _cut(addition: Addition, bands: list[Box]) -> float:
-    """The height at which the page is opened: next to the line, in an empty band if there is one."""
-    largest = addition.line.largest
+def _cut_below(line: Line, bands: list[Box]) -> float:
+    """The height at which the page is opened: in an empty band, if one is near."""
+    largest = line.largest
     size = largest.style.size
-    if addition.is_above:
-        return largest.baseline + size
     wanted = largest.baseline - 0.3 * size
     for band in bands:
         if band.bottom < wanted and band.top > wanted - 0.5 * size:

@@ -86,7 +86,7 @@ def _new_text(text: NewText, beside: Show, name_font: FontNamer) -> list[bytes]:
     if text.colour:
         setting += [instruction("rg", *(part / 255 for part in text.colour)), b"0 Tr"]
         restoring += [state.fill_space, state.fill, instruction("Tr", state.render_mode)]
-    if text.replaces_outlines:
+    if text.is_beside_transparent:
         setting += [f"{OPAQUE} gs".encode(), b"0 Tr"]
         restoring.append(instruction("Tr", state.render_mode))
         if not state.render_mode:
@@ -106,8 +106,9 @@ def reshaped(graphic: Graphic, reshaping: Reshaping) -> bytes:
     if _is_erased(old, reshaping):
         return b""
     new = Box.around(map(reshaping.move, old.corners()))
-    across = new.width / old.width if old.width else 1
-    up = new.height / old.height if old.height else 1
+    if not old.width or not old.height:
+        return b""
+    across, up = new.width / old.width, new.height / old.height
     move = Matrix(across, 0, 0, up, new.left - across * old.left, new.bottom - up * old.bottom)
     matrix = graphic.to_page @ move @ graphic.to_page.inverse()
     placing = graphic.content.instructions[graphic.indexes[0]]

@@ -78,6 +78,7 @@ class _Interpreter:
         self._path: dict[int, Segment] = {}
         self._path_clips = False
         self._index = 0
+        self._shortfall = 0.0
 
     def run(self, owner: Any) -> None:
         groups = [
@@ -99,6 +100,12 @@ class _Interpreter:
             operator = instruction.operator.unparse().decode("latin-1")
             if operator in handlers:
                 handlers[operator](operator, list(instruction.operands))
+
+    @property
+    def _has_area(self) -> bool:
+        """What is scaled down to nothing shows nothing, and cannot be moved."""
+        matrix = self._state.to_page
+        return matrix.a * matrix.d != matrix.b * matrix.c
 
     def _set(self, **settings: Any) -> None:
         self._state = self._state._replace(**settings)
@@ -150,6 +157,7 @@ class _Interpreter:
         else:
             self._line_matrix = Matrix(1, 0, 0, 1, *numbers) @ self._line_matrix
         self._text_matrix = self._line_matrix
+        self._shortfall = 0
         self._content.line_starts[self._index] = LineStart(self._line_matrix, self._state.leading)
 
     def _show(self, operator: str, operands: list[Any]) -> None:
@@ -161,12 +169,37 @@ class _Interpreter:
         items = operands[-1:]
         if operator == "TJ":
             items = list(operands[0])
-        advance = _lay_out(show, items)
+        advance = self._lay_out(show, items)
         self._text_matrix = Matrix(1, 0, 0, 1, advance, 0) @ self._text_matrix
         self._content.shows[self._index] = show
-        self._drawing.glyphs += show.glyphs
+        if self._has_area:
+            self._drawing.glyphs += show.glyphs
         if show.label:
             show.label.stands_for_glyphs = True
+
+    def _lay_out(self, show: Show, items: list[Any]) -> float:
+        """Adds the show's glyphs and returns its advance, by ISO 32000-1, section 9.4.4."""
+        state = show.state
+        to_page = show.matrix @ state.to_page
+        em = state.size * state.stretch
+        offset = kerning = 0.0
+        for item in items:
+            if not isinstance(item, pikepdf.String):
+                kerning += float(item)
+                offset -= float(item) / 1000 * em
+                continue
+            for code in state.font.codes(bytes(item)):
+                width = state.font.width(code) * em
+                start = offset - self._shortfall
+                position = Point(*to_page.transform((start, state.rise)))
+                right = position.x + width * to_page.a
+                show.glyphs.append(Glyph(show, code, kerning, start, position, right))
+                offset += width + state.character_spacing * state.stretch
+                if code == b" ":
+                    offset += state.word_spacing * state.stretch
+                self._shortfall += state.font.shortfall(code) * em
+                kerning = 0
+        return offset
 
     def _build_path(self, operator: str, operands: list[Any]) -> None:
         if operator in ("W", "W*"):
@@ -183,9 +216,11 @@ class _Interpreter:
     def _end_path(self, operator: str, operands: list[Any]) -> None:
         segments = list(self._path.values())
         points = [point for segment in segments for point in segment.points]
-        if points:
+        if points and self._has_area:
             box, to_page = Box.around(points), self._state.to_page
-            path = Graphic(self._content, list(self._path), to_page, box, segments, self._path_clips)
+            path = Graphic(
+                self._content, list(self._path), to_page, box, segments, self._path_clips
+            )
             self._drawing.graphics.append(path)
             if path.is_clip:
                 self._set(clips=(*self._state.clips, path))
@@ -201,7 +236,7 @@ class _Interpreter:
             placed = self._resources.get("/XObject", {}).get(operands[0], {})
             if placed.get("/Subtype") == "/Form":
                 box = self._enter_form(str(operands[0]), placed)
-        if box:
+        if box and self._has_area:
             self._drawing.graphics.append(Graphic(self._content, [self._index], to_page, box, []))
 
     def _enter_form(self, name: str, form: Any) -> Box | None:
@@ -236,25 +271,3 @@ class _Interpreter:
             self._content.labels[self._index] = label
             if "/ActualText" in properties:
                 self._labels[-1] = label
-
-
-def _lay_out(show: Show, items: list[Any]) -> float:
-    """Adds the show's glyphs and returns its advance, by ISO 32000-1, section 9.4.4."""
-    state = show.state
-    to_page = show.matrix @ state.to_page
-    offset = kerning = 0.0
-    for item in items:
-        if not isinstance(item, pikepdf.String):
-            kerning += float(item)
-            offset -= float(item) / 1000 * state.size * state.stretch
-            continue
-        for code in state.font.codes(bytes(item)):
-            width = state.font.width(code) * state.size * state.stretch
-            position = Point(*to_page.transform((offset, state.rise)))
-            right = position.x + width * to_page.a
-            show.glyphs.append(Glyph(show, code, kerning, offset, position, right))
-            offset += width + state.character_spacing * state.stretch
-            if code == b" ":
-                offset += state.word_spacing * state.stretch
-            kerning = 0
-    return offset

@@ -28,6 +28,8 @@ class Character(NamedTuple):
     right: float
     baseline: float
     style: Style
+    is_gap: bool = False
+    """For a space: nothing is drawn for it, and it is only inferred from the distance."""
 
     @property
     def position(self) -> Point:
@@ -103,7 +105,7 @@ class Line:
         baseline, size = self.largest.baseline, self.largest.style.size
         left = min(each.left for each in self.letters)
         right = max(each.right for each in self.letters)
-        return Box(left, baseline + 0.1 * size, right, baseline + 0.65 * size)
+        return Box(left, baseline, right, baseline + 0.72 * size)
 
     def split(self, gap_in_ems: float) -> list["Line"]:
         """The parts between gaps wider than this."""

@@ -1,6 +1,7 @@
 """Swaps the name wherever a PDF holds it outside the drawing of its pages."""
 
 from contextlib import suppress
+from functools import cache
 from typing import Any
 from urllib.parse import quote, unquote
 
@@ -32,7 +33,8 @@ def rename_metadata(pdf: pikepdf.Pdf, rename: Rename) -> None:
 
 class _Renamer:
     def __init__(self, rename: Rename) -> None:
-        self._rename = rename
+        # A tagged file repeats the same few strings thousands of times.
+        self._rename = cache(rename)
         self._streams_done: set[tuple[int, int]] = set()
 
     def visit(self, container: Any) -> None:

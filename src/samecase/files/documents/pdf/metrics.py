@@ -1,5 +1,6 @@
 """The widths of a PDF's own fonts, which say where each glyph of a string lands."""
 
+import math
 from dataclasses import dataclass
 from typing import Any
 
@@ -20,6 +21,7 @@ class FontMetrics:
     widths: dict[int, float]
     """In ems, by code."""
     default_width: float
+    is_type_3: bool = False
 
     def codes(self, string: bytes) -> list[bytes]:
         length = self.code_length
@@ -27,6 +29,13 @@ class FontMetrics:
 
     def width(self, code: bytes) -> float:
         return self.widths.get(int.from_bytes(code), self.default_width)
+
+    def shortfall(self, code: bytes) -> float:
+        """PDFium cuts widths to whole thousandths of an em, and so places text a little early."""
+        thousandths = 1000 * self.width(code)
+        if self.is_type_3:
+            return (thousandths - round(thousandths)) / 1000
+        return (thousandths - math.floor(thousandths + 1e-6)) / 1000
 
 
 def metrics_of(font: Any) -> FontMetrics:
@@ -43,7 +52,8 @@ def metrics_of(font: Any) -> FontMetrics:
     unit = float(font.get("/FontMatrix", [0.001])[0])
     numbered = enumerate(font.Widths, start=int(font.get("/FirstChar", 0)))
     widths = {code: float(width) * unit for code, width in numbered}
-    return FontMetrics(name, 1, widths, float(descriptor.get("/MissingWidth", 0)) * unit)
+    default_width = float(descriptor.get("/MissingWidth", 0)) * unit
+    return FontMetrics(name, 1, widths, default_width, is_type_3="/FontMatrix" in font)
 
 
 def _cid_widths(entries: list[Any]) -> dict[int, float]:

@@ -1,6 +1,7 @@
 """Asks PDFium about a page's text objects, of which there is one for each showing instruction."""
 
 import ctypes
+import math
 from dataclasses import dataclass, field
 from functools import reduce
 from typing import Any
@@ -9,6 +10,7 @@ import pypdfium2.raw as raw
 from pikepdf import Matrix
 
 from samecase.files.documents.pdf.geometry import Box, Point
+from samecase.files.documents.pdf.layout import Character
 from samecase.files.documents.pdf.spacing import Blank
 
 _FAINTEST_ALPHA = 20
@@ -20,6 +22,8 @@ _FEWEST_SEGMENTS_IN_OUTLINES = 6
 class TextObjects:
     handles: list[Any] = field(default_factory=list)
     blanks: list[Blank] = field(default_factory=list)
+    in_forms: dict[int, Matrix] = field(default_factory=dict)
+    """For those within a form XObject, by address: from its space to the page's."""
     transparent: set[int] = field(default_factory=set)
     """By address."""
     outlined: set[int] = field(default_factory=set)
@@ -35,6 +39,19 @@ class TextObjects:
         found._add([raw.FPDFPage_GetObject(page, index) for index in range(count)], Matrix())
         return found
 
+    def on_page(self, character: Character, handle: Any) -> Character:
+        """PDFium reports /ActualText within a form in the form's space. This puts it right."""
+        to_page = self.in_forms.get(address_of(handle))
+        if to_page is None:
+            return character
+        own = _matrix(handle)
+        left, baseline = to_page.transform((own.e, own.f))
+        in_form_space = math.dist(character.position, (own.e, own.f)) < 0.001
+        if not in_form_space or math.dist(character.position, (left, baseline)) < 0.01:
+            return character
+        right = Box.around(map(to_page.transform, _bounds(handle).corners())).right
+        return character._replace(left=left, right=right, baseline=baseline)
+
     def switch_off(self) -> None:
         """Leaves them out of the page's next picture."""
         for handle in self.handles:
@@ -42,6 +59,7 @@ class TextObjects:
 
     def _add(self, handles: list[Any], to_page: Matrix) -> None:
         after_path: list[list[Any]] = [[]]
+        is_in_form = to_page != Matrix()
         for handle in handles:
             kind = raw.FPDFPageObj_GetType(handle)
             if kind == raw.FPDF_PAGEOBJ_FORM:
@@ -52,6 +70,8 @@ class TextObjects:
                 after_path.append([handle])
             elif kind == raw.FPDF_PAGEOBJ_TEXT:
                 self.handles.append(handle)
+                if is_in_form:
+                    self.in_forms[address_of(handle)] = to_page
                 if _bounds(handle).width < 0.01:
                     matrix = _matrix(handle) @ to_page
                     self.blanks.append(Blank(Point(matrix.e, matrix.f)))

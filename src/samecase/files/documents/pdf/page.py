@@ -5,7 +5,7 @@ from functools import cached_property
 from samecase.errors import Unfaithful
 from samecase.files.documents.pdf.drawing import Drawing, Glyph
 from samecase.files.documents.pdf.geometry import Box
-from samecase.files.documents.pdf.layout import Character, Layout, Line
+from samecase.files.documents.pdf.layout import Character, Layout, Line, Visibility
 from samecase.files.documents.pdf.pictures import PagePictures
 
 PHRASE_GAP_IN_EMS = 0.9
@@ -51,6 +51,11 @@ class Page:
                 if len(glyphs) == 1 and not glyphs[0].show.label:
                     known[character.letter] = glyphs[0]
         return found
+
+    def is_seen(self, line: Line) -> bool:
+        """Whether it has words that a reader sees, which an icon has not."""
+        has_words = any(each.letter.isalnum() for each in line.letters)
+        return has_words and self.layout.visibility[line.start] is Visibility.SEEN
 
     def glyph_of(self, character: Character) -> Glyph:
         if character.style.rotated:

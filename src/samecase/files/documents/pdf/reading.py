@@ -13,9 +13,9 @@ import pypdfium2 as pdfium
 
 from samecase.errors import InputError, Unfaithful
 from samecase.files.documents.pdf.extraction import PageText
-from samecase.files.documents.pdf.objects import TextObjects
 from samecase.files.documents.pdf.geometry import Box
 from samecase.files.documents.pdf.layout import Character, Layout, Visibility
+from samecase.files.documents.pdf.objects import TextObjects
 from samecase.files.documents.pdf.pictures import Rendering, render
 from samecase.files.documents.pdf.scrambling import is_scrambled
 from samecase.files.documents.pdf.spacing import lines_of
@@ -58,7 +58,7 @@ def read_layout(data: bytes, path: Path) -> Layout:
                 visibility.append(Visibility.SEEN)
             characters += line
             visibility += line_visibility
-    text = "".join(each.letter if each else "\n" for each in characters)
+    text = "\n".join("".join(each.letter for each in line) for page in pages for line in page.lines)
     # A range of dates that is wrapped after its dash has to be found as one.
     text = _WRAPPED_DATE_RANGE.sub(" ", text)
     return Layout(text, characters, visibility, [page.rendering for page in pages])

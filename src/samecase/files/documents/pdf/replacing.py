@@ -6,11 +6,14 @@ Only the changed words are set anew. The rest of their phrase keeps its glyphs a
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
+from itertools import product
+from typing import NamedTuple
 
 from pikepdf import Matrix
 
 from samecase.errors import Unfaithful
-from samecase.files.documents.pdf.drawing import SAME_PLACE, Glyph
+from samecase.files.documents.pdf.drawing import SAME_PLACE, Glyph, Graphic
 from samecase.files.documents.pdf.edits import NewText, PageEdits, Reshaping
 from samecase.files.documents.pdf.fitting import OVERHANG, Fit, fit, surroundings
 from samecase.files.documents.pdf.geometry import Box, Point
@@ -21,7 +24,14 @@ from samecase.files.documents.pdf.words import Replacement, replacements_in
 
 _ROW_GAP_IN_EMS = 3.5
 """The widest gap between the items of one row, such as the contact details under a name."""
-_HARDLY_NARROWED = 0.8
+_HARDLY_NARROWED = 0.7
+
+
+class _Trial(NamedTuple):
+    across: float
+    """That of the most narrowed of the fits."""
+    fits: list[Fit]
+    use_margins: bool
 
 
 class Replacer:
@@ -31,6 +41,7 @@ class Replacer:
         """`cells` is what each character becomes, and `chosen` the offsets to be set anew."""
         self._page, self._cells, self._chosen, self._own_font = page, cells, chosen, own_font
         self._edits = PageEdits()
+        self._clip_boxes: dict[Graphic, Box] = {}
 
     def plan(self) -> PageEdits:
         for line in self._page.lines:
@@ -44,14 +55,12 @@ class Replacer:
     def _plan_line(self, line: Line) -> None:
         """Tries ever more room: the phrase's own, then the row's, then the page's margins."""
         trials = []
-        for use_margins in (False, True):
-            for gap in (PHRASE_GAP_IN_EMS, _ROW_GAP_IN_EMS):
-                fits = [self._fit(part, use_margins) for part in self._changed_parts(line, gap)]
-                across = min((each.across for each in fits), default=1)
-                trials.append((min(across, _HARDLY_NARROWED), fits, use_margins))
-            if max(trial[0] for trial in trials) == _HARDLY_NARROWED:
+        for use_margins, gap in product((False, True), (PHRASE_GAP_IN_EMS, _ROW_GAP_IN_EMS)):
+            fits = [self._fit(part, use_margins) for part in self._changed_parts(line, gap)]
+            trials.append(_Trial(min((each.across for each in fits), default=1), fits, use_margins))
+            if trials[-1].across >= _HARDLY_NARROWED:
                 break
-        _, fits, use_margins = max(trials, key=lambda trial: trial[0])
+        _, fits, use_margins = max(trials, key=lambda trial: trial.across)
         for index, each in enumerate(fits):
             if index:
                 # The part before it may have taken some of its room.
@@ -69,16 +78,19 @@ class Replacer:
         if not fitted.is_legible:
             longest = max((each.lettering.text for each in fitted.replacements), key=len)
             raise Unfaithful(f'"{longest[:40]}" does not fit on its line')
-        glyphs = _glyphs_of(fitted.part, self._page)
-        kept = [glyph for glyph in glyphs if not _is_replaced(glyph, fitted)]
-        self._edits.removed.update(set(glyphs).difference(kept))
-        for glyph in kept:
-            self._move(glyph, fitted)
+        glyphs = _glyphs_of(fitted, self._page)
+        for glyph in glyphs:
+            for copy in self._page.drawing.copies_of(glyph):
+                if _is_replaced(glyph, fitted):
+                    self._edits.removed.add(copy)
+                else:
+                    self._move(copy, fitted)
         for replacement in fitted.replacements:
             if replacement.lettering.text:
-                self._edits.before[replacement.glyph].append(_new_text(replacement, fitted, kept))
+                self._edits.before[replacement.glyph].append(_new_text(replacement, fitted))
         self._move_decorations(fitted)
         self._record_zone(fitted)
+        self._widen_clips(glyphs, fitted)
 
     def _move(self, glyph: Glyph, fitted: Fit) -> None:
         x, y = glyph.position
@@ -108,6 +120,18 @@ class Replacer:
         for annotation in self._page.drawing.annotation_index.within(part.box.padded(0, 2)):
             self._edits.annotations[annotation] = fitted.move
 
+    def _widen_clips(self, glyphs: list[Glyph], fitted: Fit) -> None:
+        """A clip is often drawn tightly around text, with no room for more of it or for accents."""
+        size = fitted.part.largest.style.size
+        needed = Box.around(map(fitted.move, fitted.part.box.corners())).padded(0, 0.25 * size)
+        for clip in {clip for glyph in glyphs for clip in glyph.show.state.clips}:
+            box = self._clip_boxes.get(clip, clip.box)
+            if clip in fitted.decorations:
+                box = box.union(fitted.new)
+            if clip in fitted.decorations or not box.padded(0.01, 0).encloses(needed):
+                self._clip_boxes[clip] = box = box.union(needed)
+                self._edits.graphics[clip] = Reshaping(partial(clip.box.stretch_to, box), [])
+
     def _record_zone(self, fitted: Fit) -> None:
         old, new = fitted.old, fitted.new
         size, baseline = fitted.part.largest.style.size, fitted.part.largest.baseline
@@ -124,10 +148,12 @@ class Replacer:
                 self._page.pictures.full.claim(strip)
 
 
-def _glyphs_of(part: Line, page: Page) -> list[Glyph]:
+def _glyphs_of(fitted: Fit, page: Page) -> list[Glyph]:
     """By place and not by letter, which also finds spaces, accents and text that is drawn twice."""
-    # A space that ends the line is not in the text, but must move with it.
-    left, right = part.box.left - SAME_PLACE, part.box.right + SAME_PLACE
+    part = fitted.part
+    # Spaces at the line's ends are not in the text, but must get out of its way.
+    extent = part.box.union(Box.around(map(fitted.move, part.box.corners())))
+    left, right = extent.left - SAME_PLACE, extent.right + 0.15 * part.letters[-1].style.size
     glyphs: dict[Glyph, None] = {}
     for baseline in sorted({round(each.baseline, 2) for each in part.letters}):
         strip = Box(left, baseline - SAME_PLACE, right, baseline + SAME_PLACE)
@@ -140,19 +166,21 @@ def _is_replaced(glyph: Glyph, fitted: Fit) -> bool:
     return any(each.left <= x < each.right for each in fitted.replacements)
 
 
-def _new_text(replacement: Replacement, fitted: Fit, kept: list[Glyph]) -> NewText:
+def _new_text(replacement: Replacement, fitted: Fit) -> NewText:
     lettering = replacement.lettering
-    # TeX draws no spaces, and a parser may not take a narrowed gap for one.
-    reach = replacement.right + lettering.tracking + 0.1 * lettering.size
-    lacks_space = not any(replacement.left < glyph.position.x < reach for glyph in kept)
-    is_last = replacement.right > fitted.part.letters[-1].left
-    if replacement.ends_word and lacks_space and not is_last and isinstance(lettering.font, Typeface):
-        lettering = replace(lettering, text=lettering.text.rstrip(" ") + " ")
+    x, y = fitted.move(Point(replacement.left, replacement.first.baseline))
+    # TeX draws no spaces, and a parser may not take the gap beside another font for one.
+    if isinstance(lettering.font, Typeface):
+        if replacement.gap_after:
+            lettering = replace(lettering, text=lettering.text + " ")
+        if replacement.gap_before:
+            lettering = replace(lettering, text=" " + lettering.text)
+            x -= fitted.across * lettering.advances()[0]
     return NewText(
         lettering,
-        fitted.move(Point(replacement.left, replacement.first.baseline)),
+        Point(x, y),
         fitted.across,
         fitted.up,
         is_hidden=replacement.is_hidden,
-        replaces_outlines=replacement.first.style.outlined,
+        is_beside_transparent=replacement.first.style.outlined,
     )

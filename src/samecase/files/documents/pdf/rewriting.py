@@ -4,7 +4,7 @@ from collections import defaultdict
 from typing import Any
 
 import pikepdf
-from pikepdf import Dictionary, Name
+from pikepdf import Dictionary
 
 from samecase.files.documents import Rename
 from samecase.files.documents.pdf import instructions
@@ -16,6 +16,8 @@ from samecase.files.documents.pdf.interpreting import LABEL_KEYS
 from samecase.files.documents.pdf.reading import annotations
 from samecase.files.documents.pdf.typefaces import Typeface
 
+_Reference = tuple[int, int]
+
 
 def rewrite(
     pdf: pikepdf.Pdf, drawings: list[Drawing], edits: list[PageEdits], rename: Rename
@@ -26,8 +28,16 @@ def rewrite(
             if isinstance(text.lettering.font, Typeface):
                 letters[text.lettering.font].update(text.lettering.text)
     fonts = {typeface: embed(pdf, typeface, used) for typeface, used in letters.items()}
+    copied: set[_Reference] = set()
+    kept: set[_Reference] = set()
     for page, drawing, page_edits in zip(pdf.pages, drawings, edits, strict=True):
-        _PageWriter(pdf, page, page_edits, fonts, rename).write(drawing)
+        writer = _PageWriter(pdf, page, page_edits, fonts, rename)
+        writer.write(drawing)
+        copied |= writer.forms_copied
+        kept |= writer.forms_kept
+    # Shared resources and the tag tree still refer to the originals, which hold the old text.
+    for reference in copied - kept:
+        pdf.get_object(reference).write(b"")
 
 
 class _PageWriter:
@@ -39,12 +49,14 @@ class _PageWriter:
         fonts: dict[Typeface, pikepdf.Object],
         rename: Rename,
     ) -> None:
+        self.forms_copied: set[_Reference] = set()
+        self.forms_kept: set[_Reference] = set()
         self._pdf, self._page, self._edits = pdf, page, edits
         self._fonts, self._rename = fonts, rename
         glyphs = (*edits.removed, *edits.moved, *edits.before, *edits.after)
         self._edited_shows = {glyph.show for glyph in glyphs}
         self._stale_labels = {glyph.show.label for glyph in edits.removed}
-        self._replaces_outlines = any(text.replaces_outlines for text in edits.new_texts())
+        self._needs_opacity = any(text.is_beside_transparent for text in edits.new_texts())
         self._reshaped: dict[Content, dict[int, bytes]] = defaultdict(dict)
         for graphic, reshaping in edits.graphics.items():
             first, *rest = graphic.indexes
@@ -77,12 +89,11 @@ class _PageWriter:
                 replaced[index] = f"{_add(resources, '/XObject', copy)} Do".encode()
         if not replaced:
             return None
-        if self._replaces_outlines:
+        if self._needs_opacity:
             states = resources.get("/ExtGState", Dictionary())
             states[instructions.OPAQUE] = Dictionary(ca=1)
             states[instructions.TRANSPARENT] = Dictionary(ca=0)
             resources.ExtGState = states
-        _drop_unused_forms(content, replaced, resources)
         numbered = enumerate(content.instructions)
         return b"\n".join(replaced.get(index, old) for index, old in numbered)
 
@@ -138,7 +149,9 @@ class _PageWriter:
         resources = _copy_of(original.get("/Resources", outer))
         stream = self._rewritten(form.content, resources)
         if stream is None:
+            self.forms_kept.add(original.objgen)
             return None
+        self.forms_copied.add(original.objgen)
         copy = self._pdf.make_stream(stream)
         for key, value in original.items():
             if key not in ("/Length", "/Filter", "/DecodeParms"):
@@ -170,10 +183,3 @@ def _add(resources: Dictionary, kind: str, resource: pikepdf.Object) -> str:
         number += 1
     resources[kind][f"/Edit{number}"] = resource
     return f"/Edit{number}"
-
-
-def _drop_unused_forms(content: Content, replaced: dict[int, bytes], resources: Dictionary) -> None:
-    """A form that a copy has replaced would otherwise keep the old text in the file."""
-    still_used = {form.name for index, form in content.forms.items() if index not in replaced}
-    for name in {form.name for form in content.forms.values()} - still_used:
-        del resources.XObject[Name(name)]

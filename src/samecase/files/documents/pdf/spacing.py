@@ -11,7 +11,8 @@ from samecase.files.documents.pdf.layout import Character
 _TAB_IN_EMS = 1.2
 _NARROWEST_SPACE_IN_EMS = 0.1
 _FEWEST_SPACED_LETTERS = 4
-_SHARE_OF_SPACED_LETTERS = 0.7
+_SHARE_EVEN = 0.7
+_KERNING_IN_EMS = 0.15
 
 
 class Found(NamedTuple):
@@ -88,26 +89,41 @@ def _with_gaps(line: list[Found]) -> list[Character]:
 
 def _gap(last: Character, found: Found, tracking: float) -> list[Character]:
     this = found.character
+    if this.position == last.position and not found.spaced:
+        # The letters of a ligature, which may be wider than a tab.
+        return []
     width = abs(this.left - last.right)
-    gap = last._replace(left=last.right, right=this.left)
+    gap = last._replace(left=last.right, right=this.left, is_gap=not found.space_is_drawn)
     if width - 2 * tracking > _TAB_IN_EMS * this.style.size:
         return [gap._replace(letter="\t")]
-    is_within_word = tracking > 0 and width < tracking + 0.15 * this.style.size
+    is_within_word = _is_letter_gap(width, tracking, this.style.size)
     if found.space_is_drawn or (found.spaced and not is_within_word):
         return [gap._replace(letter=" ")]
     return []
 
 
+def _is_letter_gap(width: float, tracking: float, size: float) -> bool:
+    return tracking > 0 and width - tracking < _KERNING_IN_EMS * size
+
+
 def _letter_spacing(run: list[Found]) -> float:
     """The usual gap in a run that PDFium would read as "J O H N", and 0 for any other run."""
-    letters = sum(each.character.letter.isalpha() for each in run)
-    if letters < _FEWEST_SPACED_LETTERS:
+    if sum(each.character.letter.isalpha() for each in run) < _FEWEST_SPACED_LETTERS:
         return 0
-    pairs = [pair for pair in pairwise(run) if not pair[1].space_is_drawn]
-    gaps = [this.character.left - last.character.right for last, this in pairs if this.spaced]
-    if len(gaps) < max(2, _SHARE_OF_SPACED_LETTERS * len(pairs)):
+    size = run[0].character.style.size
+    gaps, inferred = [], []
+    for last, this in pairwise(run):
+        if not this.space_is_drawn:
+            gaps.append(this.character.left - last.character.right)
+            if this.spaced:
+                inferred.append(gaps[-1])
+    if not inferred or len(gaps) < _FEWEST_SPACED_LETTERS - 1:
         return 0
     usual = median(gaps)
-    if usual > _TAB_IN_EMS * run[0].character.style.size:
+    if not _NARROWEST_SPACE_IN_EMS * size < usual < _TAB_IN_EMS * size:
         return 0
-    return max(0, usual)
+    alike = sum(abs(gap - usual) < _KERNING_IN_EMS * size for gap in gaps)
+    is_even = alike >= _SHARE_EVEN * len(gaps)
+    if is_even and any(_is_letter_gap(gap, usual, size) for gap in inferred):
+        return usual
+    return 0

@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby, pairwise
 from statistics import median
 
@@ -29,7 +29,9 @@ class Replacement:
     """The new text is drawn just before this one, which gives it its colour."""
     lettering: Lettering
     is_hidden: bool
-    ends_word: bool
+    gap_before: bool
+    gap_after: bool
+    """Whether the space on that side is only a distance, with no glyph for it."""
 
 
 def whole_words(layout: Layout, offsets: set[int]) -> set[int]:
@@ -41,7 +43,16 @@ def whole_words(layout: Layout, offsets: set[int]) -> set[int]:
             while at + step not in chosen and _are_joined(layout, min(at, at + step)):
                 at += step
                 chosen.add(at)
-    return chosen
+    spaces = [at + 1 for at in chosen if at + 2 in chosen and _is_between_words(layout, at + 1)]
+    return chosen.union(spaces)
+
+
+def _is_between_words(layout: Layout, offset: int) -> bool:
+    before, space, after = layout.characters[offset - 1 : offset + 2]
+    if not before or not space or not after or space.letter != " ":
+        return False
+    is_narrow = space.right - space.left < 0.5 * space.style.size
+    return is_narrow and before.style == after.style and (before.letter + after.letter).isalpha()
 
 
 def _are_joined(layout: Layout, offset: int) -> bool:
@@ -88,7 +99,12 @@ def replacements_in(
     replacements = []
     for style, run in groupby(range(part.start, part.end), key):
         if style:
-            replacements.append(_replacement(part, list(run), page, cells, own_font))
+            offsets = list(run)
+            replacement = _replacement(part, offsets, page, cells, own_font)
+            if offsets[0] - 2 in chosen:
+                # The word before fills that gap. PDFium drops two spaces that stand in one place.
+                replacement = replace(replacement, gap_before=False)
+            replacements.append(replacement)
     return replacements
 
 
@@ -107,14 +123,21 @@ def _replacement(
     if old[-1].letter.isspace():
         rights.append(part.characters[end].left)
     # Where only a space is replaced, the text is drawn before the word that follows it.
-    first = letters[0] if letters else part.characters[end]
-    glyph = page.glyph_of(first)
+    first = next(iter(letters), None) or part.characters[end]
+    glyph = page.drawing.copies_of(page.glyph_of(first))[-1]
     text = "".join(cells[offset] for offset in offsets)
     font = _font_for(text, old, first, page, own_font)
     lettering = Lettering(text, first.style.size, _tracking(part, first, page), font)
-    ends_word = end == len(part.characters) or part.characters[end].letter.isspace()
-    is_hidden = Visibility.HIDDEN in visibility
-    return Replacement(min(lefts), max(rights), first, glyph, lettering, is_hidden, ends_word)
+    return Replacement(
+        min(lefts),
+        max(rights),
+        first,
+        glyph,
+        lettering,
+        is_hidden=Visibility.HIDDEN in visibility,
+        gap_before=start > 0 and part.characters[start - 1].is_gap,
+        gap_after=end < len(part.characters) and part.characters[end].is_gap,
+    )
 
 
 def _check_replaceable(letters: list[Character], visibility: set[Visibility], page: Page) -> None:
@@ -124,6 +147,9 @@ def _check_replaceable(letters: list[Character], visibility: set[Visibility], pa
         word = "".join(each.letter for each in letters)[:30]
         raise Unfaithful(f'"{word}" stands over a picture, which may show the old text as well')
     for each in letters:
+        if Visibility.HIDDEN in visibility and len(page.drawing.copies_of(page.glyph_of(each))) > 1:
+            # A browser puts such a copy where it has drawn a blurred shadow as a picture.
+            raise Unfaithful(NOT_A_TEXT_LAYER)
         if page.glyph_of(each).right - each.left > _WIDEST_LETTER_IN_EMS * each.style.size:
             raise Unfaithful("its font does not state its true size. Print it to a new PDF")
 

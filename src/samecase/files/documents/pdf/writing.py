@@ -102,7 +102,10 @@ def _additions(
     for insertion in insertions:
         letters = letters_before_cell[starts[insertion.after + 1]]
         line = lines[max(0, bisect_right(letters_before_line, letters - 1) - 1)]
-        additions[line.characters[0].page].append(Addition(line, letters == 0, insertion.lines))
+        is_first = letters == 0
+        is_last = letters == letters_before_cell[-1]
+        addition = Addition(line, insertion.lines, is_first, is_last)
+        additions[line.characters[0].page].append(addition)
     return additions
 
 

@@ -35,7 +35,10 @@ class _Formats:
         self._defaults: list[Element] = []
         self._default_style: str | None = None
         self._page_has_colour = False
+        self._has_floating_shapes = False
         for tree in document.package.trees.values():
+            if next(tree.iter("{*}anchor", f"{w}pict"), None) is not None:
+                self._has_floating_shapes = True
             for background in tree.iterfind(f"{w}background"):
                 self._page_has_colour = background.get(f"{w}color", "auto").lower() not in _NO_FILL
         sheet = document.package.trees.get("word/styles.xml")
@@ -51,6 +54,9 @@ class _Formats:
         if self._stated("vanish", sources) in _ON or self._is_tiny(sources):
             return True
         if not _NEARLY_WHITE.fullmatch(self._stated("color", sources)):
+            return False
+        # A template's white title style goes with a banner that floats behind it.
+        if self._has_floating_shapes and not self._stated("color", sources[:1]):
             return False
         return not self._may_have_background(holder, sources)
 

@@ -49,7 +49,9 @@ def _nodes(package: Package) -> dict[Element, _Node]:
     nodes = {}
     for part, tree in package.trees.items():
         for element in tree.iter():
-            nodes[element] = _Node(part, str(element.tag), dict(element.items()), element.text or "")
+            nodes[element] = _Node(
+                part, str(element.tag), dict(element.items()), element.text or ""
+            )
     return nodes
 
 
