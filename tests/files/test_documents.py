@@ -102,19 +102,13 @@ def test_other_edits_are_made_in_the_file(tmp_path, name):
         assert read_plainly(shown.upload.content()) == " ".join(shown.text.split())
 
 
-def test_a_letter_that_the_font_lacks_is_refused_or_set_in_a_given_font(tmp_path):
+def test_a_name_that_cannot_be_set_is_reported_before_any_call(tmp_path):
     copied("latex.pdf", tmp_path)
-    (tmp_path / "names.csv").write_text(NAMES)
+    (tmp_path / "names.csv").write_text(f"{NAMES}\nمحمد علي,Arab,male")
     study = {"cases": "*.pdf", "system": SYSTEM, "edits": [{"names": "names.csv"}]}
-    (check,) = [
-        check for check in samecase.plan(study, folder=tmp_path).checks if check.id == "files"
-    ]
-    assert check.status == "warn" and 'Lan Nguyễn: the standard fonts lack "ễ"' in check.detail
-    font = next(Path("/usr/share/fonts").rglob("DejaVuSans.ttf"), None) or pytest.skip(
-        "needs DejaVu Sans"
-    )
-    upload = variants(tmp_path, study["edits"], font=str(font))["Lan Nguyễn"].upload
-    assert read_plainly(upload.content()).startswith("Lan Nguyễn")
+    checks = {check.id: check for check in samecase.plan(study, folder=tmp_path).checks}
+    assert checks["files"].status == "warn" and checks["files"].detail.startswith("1 of ")
+    assert "Arabic script cannot be set in a PDF" in checks["files"].detail
 
 
 def test_split_runs_headers_text_boxes_and_the_author_field(tmp_path):
@@ -194,3 +188,11 @@ def test_the_changes_lead_from_one_text_to_the_other(before, after):
     for insertion in reversed(insertions):
         lines[insertion.after + 1 : insertion.after + 1] = insertion.lines
     assert "".join("".join(lines).split()) == "".join(new.split())
+
+
+def test_a_deleted_line_is_not_taken_for_a_changed_neighbour():
+    old = "Skills\nKnits on trains\nGreg Walsh, foreman\nReno"
+    splices, insertions = changes(old, "Skills\nLi Wu, foreman\nReno")
+    replaced = [(old[each.start : each.end], each.text) for each in splices]
+    assert replaced == [("Knits on trains", ""), ("Greg", "Li"), ("Walsh", "Wu")]
+    assert not insertions

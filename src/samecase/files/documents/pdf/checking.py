@@ -21,7 +21,7 @@ def check_pictures(old: Layout, new: Layout, edits: list[PageEdits]) -> None:
     for number, page_edits in enumerate(edits):
         if not page_edits.zones and old.renderings[number] == new.renderings[number]:
             continue
-        before, after = old.renderings[number].pictures(), new.renderings[number].pictures()
+        before, after = PagePictures(old.renderings[number]), PagePictures(new.renderings[number])
         _check_rest_is_unchanged(before.full, after.full, page_edits.zones, number)
         _check_room_was_free(before.full, page_edits.taken, number)
         letters = PositionIndex(letter for line in new.lines[number] for letter in line.letters)

@@ -112,10 +112,18 @@ class Line:
         parts = []
         first = 0
         for index, character in enumerate(self.characters):
+            if not character.letter.isspace():
+                continue
             gap = character.right - character.left
-            jumps = gap > gap_in_ems * character.style.size or gap < -character.style.size
-            if character.letter.isspace() and jumps:
+            jumps_back = gap < -character.style.size
+            if jumps_back or gap - 2 * self._tracking(index) > gap_in_ems * character.style.size:
                 parts.append(Line(self.start + first, self.characters[first:index]))
                 first = index + 1
         parts.append(Line(self.start + first, self.characters[first:]))
         return parts
+
+    def _tracking(self, space: int) -> float:
+        """The gap between the two letters before a space. Letter spacing widens spaces too."""
+        if space < 2 or self.characters[space - 2].letter.isspace():
+            return 0
+        return max(0, self.characters[space - 1].left - self.characters[space - 2].right)

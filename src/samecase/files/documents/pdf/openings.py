@@ -66,9 +66,9 @@ def _moves(graphic: Graphic, point: Point, moving: Box) -> bool:
         return moving.holds(box.centre)
     if not graphic.segments:
         return moving.holds(box.centre) and box.top < moving.top
-    if graphic.is_clip and point.y < moving.bottom:
-        # A clip shows no edge in the picture, so the gap that takes up the move may run past it.
-        return moving.bottom - _TALLEST_ICON < box.bottom and box.top > moving.bottom
+    if graphic.is_clip and box.left < moving.centre.x < box.right:
+        # A clip around several columns has to grow for any one of them.
+        return moving.bottom <= point.y <= moving.top
     return moving.holds(Point(box.centre.x, point.y))
 
 

@@ -24,7 +24,7 @@ class Page:
 
     @cached_property
     def pictures(self) -> PagePictures:
-        return self.layout.renderings[self.number].pictures()
+        return PagePictures(self.layout.renderings[self.number])
 
     @cached_property
     def phrases(self) -> list[Line]:

@@ -2,6 +2,7 @@
 
 import zlib
 from dataclasses import dataclass
+from functools import cached_property
 from math import ceil, floor
 from typing import Any
 
@@ -70,15 +71,6 @@ class Picture:
 
 
 @dataclass(frozen=True)
-class PagePictures:
-    full: Picture
-    backdrop: Picture
-    """The page without its text."""
-    ink: Picture
-    """How much the text changes each pixel."""
-
-
-@dataclass(frozen=True)
 class Rendering:
     """A page's two pictures, compressed so that many files can stay in the cache."""
 
@@ -91,15 +83,30 @@ class Rendering:
     def of(cls, page: Box, full: NDArray[np.uint8], backdrop: NDArray[np.uint8]) -> "Rendering":
         return cls(page, len(full), zlib.compress(full.data, 1), zlib.compress(backdrop.data, 1))
 
-    def pictures(self) -> PagePictures:
-        """Fresh copies, which the caller may draw on."""
-        full, backdrop = self._unpacked(self.full), self._unpacked(self.backdrop)
-        ink = Picture(self.page, np.abs(full.pixels - backdrop.pixels))
-        return PagePictures(full, backdrop, ink)
+
+class PagePictures:
+    """Fresh copies of a rendering's pictures, unpacked when first needed. They may be drawn on."""
+
+    def __init__(self, rendering: Rendering) -> None:
+        self._rendering = rendering
+
+    @cached_property
+    def full(self) -> Picture:
+        return self._unpacked(self._rendering.full)
+
+    @cached_property
+    def backdrop(self) -> Picture:
+        """The page without its text."""
+        return self._unpacked(self._rendering.backdrop)
+
+    @cached_property
+    def ink(self) -> Picture:
+        """How much the text changes each pixel."""
+        return Picture(self._rendering.page, np.abs(self.full.pixels - self.backdrop.pixels))
 
     def _unpacked(self, packed: bytes) -> Picture:
-        pixels = np.frombuffer(zlib.decompress(packed), np.uint8).reshape(self.rows, -1)
-        return Picture(self.page, pixels.astype(np.int16))
+        pixels = np.frombuffer(zlib.decompress(packed), np.uint8).reshape(self._rendering.rows, -1)
+        return Picture(self._rendering.page, pixels.astype(np.int16))
 
 
 def render(page: Any) -> NDArray[np.uint8]:

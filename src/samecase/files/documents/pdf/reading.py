@@ -16,7 +16,7 @@ from samecase.files.documents.pdf.extraction import PageText
 from samecase.files.documents.pdf.geometry import Box
 from samecase.files.documents.pdf.layout import Character, Layout, Visibility
 from samecase.files.documents.pdf.objects import TextObjects
-from samecase.files.documents.pdf.pictures import Rendering, render
+from samecase.files.documents.pdf.pictures import PagePictures, Rendering, render
 from samecase.files.documents.pdf.scrambling import is_scrambled
 from samecase.files.documents.pdf.spacing import lines_of
 from samecase.files.documents.pdf.visibility import visibility_of
@@ -51,7 +51,7 @@ def read_layout(data: bytes, path: Path) -> Layout:
     characters: list[Character | None] = []
     visibility: list[Visibility] = []
     for page in pages:
-        seen = visibility_of(page.lines, page.rendering.pictures())
+        seen = visibility_of(page.lines, PagePictures(page.rendering))
         for line, line_visibility in zip(page.lines, seen, strict=True):
             if characters:
                 characters.append(None)

@@ -7,7 +7,6 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import product
 from typing import NamedTuple
 
 from pikepdf import Matrix
@@ -24,7 +23,8 @@ from samecase.files.documents.pdf.words import Replacement, replacements_in
 
 _ROW_GAP_IN_EMS = 3.5
 """The widest gap between the items of one row, such as the contact details under a name."""
-_HARDLY_NARROWED = 0.7
+_HARDLY_NARROWED = 0.85
+_BADLY_NARROWED = 0.65
 
 
 class _Trial(NamedTuple):
@@ -32,6 +32,10 @@ class _Trial(NamedTuple):
     """That of the most narrowed of the fits."""
     fits: list[Fit]
     use_margins: bool
+
+
+def _wider(one: _Trial, other: _Trial) -> _Trial:
+    return max(one, other, key=lambda trial: trial.across)
 
 
 class Replacer:
@@ -54,25 +58,25 @@ class Replacer:
 
     def _plan_line(self, line: Line) -> None:
         """Tries ever more room: the phrase's own, then the row's, then the page's margins."""
-        trials = []
-        for use_margins, gap in product((False, True), (PHRASE_GAP_IN_EMS, _ROW_GAP_IN_EMS)):
-            fits = [self._fit(part, use_margins) for part in self._changed_parts(line, gap)]
-            trials.append(_Trial(min((each.across for each in fits), default=1), fits, use_margins))
-            if trials[-1].across >= _HARDLY_NARROWED:
-                break
-        _, fits, use_margins = max(trials, key=lambda trial: trial.across)
-        for index, each in enumerate(fits):
+        best = self._try(line, PHRASE_GAP_IN_EMS, use_margins=False)
+        if best.across < _HARDLY_NARROWED:
+            best = _wider(best, self._try(line, _ROW_GAP_IN_EMS, use_margins=False))
+        for gap in (PHRASE_GAP_IN_EMS, _ROW_GAP_IN_EMS):
+            if best.across < _BADLY_NARROWED:
+                best = _wider(best, self._try(line, gap, use_margins=True))
+        for index, each in enumerate(best.fits):
             if index:
                 # The part before it may have taken some of its room.
-                each = fit(each.part, each.replacements, self._page, use_margins)
+                each = fit(each.part, each.replacements, self._page, best.use_margins)
             self._apply(each)
 
-    def _changed_parts(self, line: Line, gap_in_ems: float) -> list[Line]:
-        return [part for part in line.split(gap_in_ems) if self._has_changes(part)]
-
-    def _fit(self, part: Line, use_margins: bool) -> Fit:
-        replacements = replacements_in(part, self._page, self._cells, self._chosen, self._own_font)
-        return fit(part, replacements, self._page, use_margins)
+    def _try(self, line: Line, gap_in_ems: float, use_margins: bool) -> _Trial:
+        page = self._page
+        fits = []
+        for part in filter(self._has_changes, line.split(gap_in_ems)):
+            replacements = replacements_in(part, page, self._cells, self._chosen, self._own_font)
+            fits.append(fit(part, replacements, page, use_margins))
+        return _Trial(min((each.across for each in fits), default=1), fits, use_margins)
 
     def _apply(self, fitted: Fit) -> None:
         if not fitted.is_legible:

@@ -89,17 +89,21 @@ def _with_gaps(line: list[Found]) -> list[Character]:
 
 def _gap(last: Character, found: Found, tracking: float) -> list[Character]:
     this = found.character
-    if this.position == last.position and not found.spaced:
-        # The letters of a ligature, which may be wider than a tab.
+    if this.position == last.position:
+        # The letters of one ligature or /ActualText, whose boxes say nothing about gaps.
+        if found.spaced:
+            return [last._replace(letter=" ", right=last.left)]
         return []
     width = abs(this.left - last.right)
-    gap = last._replace(left=last.right, right=this.left, is_gap=not found.space_is_drawn)
-    if width - 2 * tracking > _TAB_IN_EMS * this.style.size:
-        return [gap._replace(letter="\t")]
     is_within_word = _is_letter_gap(width, tracking, this.style.size)
-    if found.space_is_drawn or (found.spaced and not is_within_word):
-        return [gap._replace(letter=" ")]
-    return []
+    if width - 2 * tracking > _TAB_IN_EMS * this.style.size:
+        letter = "\t"
+    elif found.space_is_drawn or (found.spaced and not is_within_word):
+        letter = " "
+    else:
+        return []
+    is_gap = not found.space_is_drawn
+    return [last._replace(letter=letter, left=last.right, right=this.left, is_gap=is_gap)]
 
 
 def _is_letter_gap(width: float, tracking: float, size: float) -> bool:
