@@ -19,6 +19,7 @@ from samecase.errors import Unfaithful
 from samecase.files.documents import Revision, read_document, revised
 from samecase.files.documents.pdf import instructions, replacing, typefaces
 from samecase.files.documents.pdf.embedding import embed, encode
+from samecase.files.documents.pdf.inserting import Inserter
 
 FIXTURES = Path(__file__).parent.parent / "fixtures" / "documents"
 PATH = Path("case.pdf")
@@ -319,6 +320,13 @@ def test_text_that_is_set_over_its_neighbour_is_caught(monkeypatch):
     monkeypatch.setattr(replacing, "fit", lambda *args: replace(fit(*args), across=1))
     with pytest.raises(Unfaithful, match="runs over its neighbour"):
         renamed(built(NAME + "200 715 20 20 re f"), "Maximiliana Featherstonehaugh")
+
+
+def test_an_added_line_that_is_set_across_other_text_is_caught(monkeypatch):
+    sidebar = "BT /F 11 Tf 14 TL 450 683 Td (Skills) Tj (Scheduling) ' (Estimating) ' ET"
+    monkeypatch.setattr(Inserter, "_right_end", lambda *args: 600)
+    with pytest.raises(Unfaithful, match="runs over other text"):
+        edited(built(JOBS + sidebar), "Foreman", "A long career break. " * 4 + "\nForeman")
 
 
 def test_new_text_that_something_covers_is_refused():

@@ -12,6 +12,8 @@ from samecase.files.documents.pdf.pictures import FAINTEST_EDGE, PagePictures, P
 
 _SMALLEST_CHANGE = 16
 """In levels of grey."""
+_BODY_IN_EMS = 0.68
+"""The height of a capital."""
 _SNAPPING = 0.6
 """In points. The renderer puts letters on whole pixels."""
 
@@ -76,18 +78,29 @@ def _check_new_text(text: NewText, page: PagePictures, letters: PositionIndex[Ch
             raise Unfaithful(f"{quoted} would be cut off or covered")
     if page.backdrop.has_drawing(text.box):
         raise Unfaithful(f"{quoted} runs over a picture")
-    # Text with its baseline in here would cross this line's small letters.
-    reach = 0.45 * text.box.height
-    right = text.box.right - 0.15 * text.box.height
-    if written.endswith(" "):
-        right -= text.across * text.lettering.advances()[-1]
-    left = text.box.left - 0.01
-    if written.startswith(" "):
-        left += text.across * text.lettering.advances()[0]
-    crossing = Box(left, text.origin.y - reach, right, text.origin.y + reach)
-    found = [each for each in letters.within(crossing) if not each.style.transparent]
-    if len(found) > len("".join(written.split())):
+    if len(_letters_in_place_of(text, letters)) > len("".join(written.split())):
         raise Unfaithful(f"{quoted} runs over other text")
+
+
+def _letters_in_place_of(text: NewText, letters: PositionIndex[Character]) -> list[Character]:
+    """The text's own letters as they are read back, and any others that cross them."""
+    written, advances = text.lettering.text, text.lettering.advances()
+    size = text.lettering.size * text.up
+    left, right = text.box.left - 0.01, text.box.right - 0.15 * size * text.across
+    if written.startswith(" "):
+        left += text.across * advances[0]
+    if written.endswith(" "):
+        right -= text.across * advances[-1]
+    bottom, top = text.origin.y, text.origin.y + _BODY_IN_EMS * size
+    # Anything larger is an ornament behind the text, such as a monogram.
+    largest = 3 * size
+    found = []
+    for letter in letters.within(Box(left, bottom - largest, right, top)):
+        style = letter.style
+        reaches_up = letter.baseline + _BODY_IN_EMS * style.size > bottom
+        if reaches_up and style.size < largest and not style.transparent:
+            found.append(letter)
+    return found
 
 
 def _check_nothing_is_covered(old: Layout, new: Layout, edits: PageEdits, number: int) -> None:

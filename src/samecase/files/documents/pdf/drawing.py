@@ -15,7 +15,7 @@ from samecase.files.documents.pdf.metrics import FontMetrics
 
 @dataclass(eq=False)
 class Content:
-    """A page's content stream, or that of a form XObject with text at one place where it is used."""
+    """A page's content stream, or that of a form XObject with text, for one use of it."""
 
     instructions: list[bytes] = field(default_factory=list)
     shows: dict[int, "Show"] = field(default_factory=dict)

@@ -59,7 +59,7 @@ class NewText:
         return Box(x, y - 0.2 * height, x + self.across * self.lettering.width, y + 0.75 * height)
 
     def places_of_ink(self) -> list[Box]:
-        """Boxes that each must hold ink: the four sides of each letter, where its shape is known."""
+        """Boxes that each must hold ink: the four sides of each letter whose shape is known."""
         lettering = self.lettering
         places = []
         x = self.origin.x

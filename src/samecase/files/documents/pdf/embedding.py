@@ -5,7 +5,7 @@ import re
 import string
 
 import pikepdf
-import uharfbuzz as harfbuzz
+import uharfbuzz as harfbuzz  # type: ignore[import-untyped]
 from pikepdf import Array, Dictionary, Name
 
 from samecase.errors import Unfaithful
@@ -28,7 +28,7 @@ def encode(typeface: Typeface, text: str) -> bytes:
 
 def embed(pdf: pikepdf.Pdf, typeface: Typeface, letters: set[str]) -> pikepdf.Object:
     by_glyph = {typeface.glyph(letter): letter for letter in sorted(letters, reverse=True)}
-    widths = Array()
+    widths: list[int | list[float]] = []
     entries = []
     for glyph, letter in sorted(by_glyph.items()):
         widths.extend([glyph, [round(1000 * typeface.width(letter), 2)]])
@@ -37,7 +37,7 @@ def embed(pdf: pikepdf.Pdf, typeface: Typeface, letters: set[str]) -> pikepdf.Ob
         )
     name = _subset_name(typeface, letters)
     descendant = _cid_font(pdf, typeface, name, _subset(typeface, set(by_glyph)))
-    descendant.W = widths
+    descendant.W = Array(widths)
     font = Dictionary(
         Type=Name.Font,
         Subtype=Name.Type0,

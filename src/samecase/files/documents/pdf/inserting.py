@@ -144,7 +144,9 @@ class Inserter:
         page = self._page
         right = max(each.box.right for each in page.phrases if column.holds(each.box.centre))
         if right - start.x < column.width / 2:
-            right = min(column.right, page.margins.right)
+            right = page.margins.right
+        # A centred heading may reach from this column into the next.
+        right = min(right, column.right)
         strip = Box(start.x + _NARROWEST_COLUMN, start.y - 0.1, right, start.y)
         return min([right, *(edge - 3 for edge in page.pictures.backdrop.edges(strip))])
 

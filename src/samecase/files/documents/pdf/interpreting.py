@@ -46,7 +46,7 @@ def drawings_of(data: bytes) -> list[Drawing]:
 def _drawing_of(page: pikepdf.Page, number: int, fonts: dict[object, FontMetrics]) -> Drawing:
     drawing = Drawing()
     try:
-        resources = page.obj.get("/Resources", {})
+        resources = page.obj.get("/Resources", pikepdf.Dictionary())
         _Interpreter(drawing, drawing.content, resources, State(Matrix()), fonts).run(page)
         for index, annotation in enumerate(annotations(page)):
             if "/Rect" in annotation:

@@ -171,7 +171,7 @@ def _copy_of(resources: Any) -> Dictionary:
     copy = Dictionary(resources)
     for kind in ("/Font", "/XObject", "/ExtGState"):
         if kind in copy:
-            copy[kind] = Dictionary(copy[kind])
+            copy[kind] = Dictionary(resources[kind])
     return copy
 
 
