@@ -252,6 +252,8 @@ def test_the_name_goes_from_everywhere_in_the_file():
         Dictionary(Subtype=Name.Text, Rect=[0, 0, 9, 9], T="Greg Walsh", Contents="Ask Greg"),
         Dictionary(Subtype=Name.Widget, Rect=[0, 0, 9, 9], F=2, V="Greg Walsh", AP=look),
     ]
+    page.Annots[3] = pdf.make_indirect(page.Annots[3])
+    pdf.Root.AcroForm = Dictionary(Fields=[page.Annots[3]])
     page.PieceInfo = Dictionary(Editor=pdf.make_stream(b"Greg Walsh"))
     variant = renamed(saved(pdf), "Ana O&Lopez")
     assert not re.search(b"greg|walsh", every_byte(variant))
@@ -383,7 +385,8 @@ def test_a_filled_form_is_left_out_with_the_cause(tmp_path):
     (tmp_path / "plain.pdf").write_bytes(built(NAME + JOBS))
     pdf = new_pdf("BT /F 11 Tf 72 700 Td (Name:) Tj ET")
     field = Dictionary(Subtype=Name.Widget, FT=Name.Tx, Rect=[110, 695, 300, 712], V="Greg Walsh")
-    pdf.pages[0].Annots = [field]
+    pdf.pages[0].Annots = [pdf.make_indirect(field)]
+    pdf.Root.AcroForm = Dictionary(Fields=[pdf.pages[0].Annots[0]])
     pdf.save(tmp_path / "form.pdf")
     system = {"command": ["screen", "{file}"], "answer": {"score": {"number": [1, 10]}}}
     study = {"cases": "*.pdf", "system": system, "edits": ["names"]}
