@@ -291,6 +291,14 @@ def test_an_added_line_pushes_down_its_own_column_only():
     assert rows_changed(original, variant).max() < 674
 
 
+def test_text_is_not_moved_away_from_a_rule_in_a_background_picture():
+    pdf = new_pdf("/Paper Do " + NAME + JOBS)
+    rule = pdf.make_stream(b"72 657 300 1 re f", Subtype=Name.Form, BBox=[0, 0, 612, 792])
+    pdf.pages[0].Resources.XObject = Dictionary(Paper=rule)
+    with pytest.raises(Unfaithful, match="picture behind the text of page 1 cannot move"):
+        edited(saved(pdf), "Foreman", "Career break\nForeman")
+
+
 def test_a_full_page_has_no_room_for_a_line():
     rows = " ".join(f"(Line {number}) '" for number in range(56))
     with pytest.raises(Unfaithful, match="page 1 has no room"):

@@ -14,6 +14,7 @@ _SMALLEST_CHANGE = 16
 """In levels of grey."""
 _BODY_IN_EMS = 0.68
 """The height of a capital."""
+_STRAY_PIXELS = 20
 _SNAPPING = 0.6
 """In points. The renderer puts letters on whole pixels."""
 
@@ -26,6 +27,7 @@ def check_pictures(old: Layout, new: Layout, edits: list[PageEdits]) -> None:
         before, after = PagePictures(old.renderings[number]), PagePictures(new.renderings[number])
         _check_rest_is_unchanged(before.full, after.full, page_edits.zones, number)
         _check_room_was_free(before.full, page_edits.taken, number)
+        _check_nothing_is_left_behind(before, after, page_edits.backgrounds, number)
         letters = PositionIndex(letter for line in new.lines[number] for letter in line.letters)
         for text in page_edits.new_texts():
             _check_new_text(text, after, letters)
@@ -64,6 +66,16 @@ def _check_room_was_free(old: Picture, taken: list[Box], number: int) -> None:
         if old.edges(strip):
             raise Unfaithful(f"the new text runs over its neighbour on page {number + 1}")
         old.claim(strip)
+
+
+def _check_nothing_is_left_behind(
+    old: PagePictures, new: PagePictures, backgrounds: list[Box], number: int
+) -> None:
+    """Bullets and rules that are part of a picture would stay where their text no longer is."""
+    for box in backgrounds:
+        stayed = old.backdrop.sharp_steps(box) & new.backdrop.sharp_steps(box)
+        if stayed.sum() > _STRAY_PIXELS:
+            raise Unfaithful(f"a picture behind the text of page {number + 1} cannot move with it")
 
 
 def _check_new_text(text: NewText, page: PagePictures, letters: PositionIndex[Character]) -> None:

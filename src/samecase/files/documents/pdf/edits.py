@@ -106,6 +106,8 @@ class PageEdits:
     """Where the page's picture may change."""
     taken: list[Box] = field(default_factory=list)
     """Where longer text now stands, and nothing may have stood before."""
+    backgrounds: list[Box] = field(default_factory=list)
+    """Where text moves down over a picture that cannot move with it."""
 
     def new_texts(self) -> list[NewText]:
         return [text for texts in (*self.before.values(), *self.after.values()) for text in texts]

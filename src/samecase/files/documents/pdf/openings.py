@@ -52,6 +52,9 @@ def make_room(
             if not graphic.is_clip:
                 zone = graphic.box.union(new_box).padded(2, 2)
                 edits.zones.append(zone._replace(top=min(zone.top, highest + _TALLEST_ICON)))
+        elif not graphic.segments:
+            behind = [each.moving for each in openings if graphic.box.holds(each.moving.centre)]
+            edits.backgrounds += map(graphic.box.intersection, behind)
 
 
 def _moved_point(graphic: Graphic, openings: list[Opening], point: Point) -> Point:

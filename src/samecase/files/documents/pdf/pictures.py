@@ -63,6 +63,10 @@ class Picture:
         sharp = np.abs(np.diff(self.crop(box), axis=1)) > _SHARP_EDGE
         return bool(sharp.sum() > max(_SHARE_OF_EDGES_IN_A_DRAWING * sharp.size, 2 * len(sharp)))
 
+    def sharp_steps(self, box: Box) -> NDArray[np.bool_]:
+        """For each pixel of the box, whether the one below it is much lighter or darker."""
+        return np.asarray(np.abs(np.diff(self.crop(box), axis=0)) > _SHARP_EDGE)
+
     def claim(self, box: Box) -> None:
         """Hatches the box, so that it has edges throughout and no longer counts as free."""
         area = self.crop(box)
