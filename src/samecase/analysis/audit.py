@@ -1,26 +1,37 @@
-"""The analysis that a design implies: every finding and every check."""
+"""The analysis of a decisions table: every finding and every check."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import polars as pl
 
-from samecase.analysis import methods, shifts, summaries, verdicts
-from samecase.analysis.cells import Cells, repeats_are_known, with_decisions
-from samecase.analysis.checks import answers, design
-from samecase.analysis.declared import declared
-from samecase.analysis.gaps import gaps, name_gaps
-from samecase.analysis.lists import list_findings
+from samecase.analysis import verdicts
+from samecase.analysis.cells import decision_column
+from samecase.analysis.checks.running import run_checks
+from samecase.analysis.gaps import gaps
+from samecase.analysis.plugins import plugin_findings
 from samecase.analysis.rows import Rows
 from samecase.analysis.scope import Scope
-from samecase.analysis.versus import versus, versus_gaps
-from samecase.extraction.findings import extraction
+from samecase.analysis.steps import (
+    EachOutcome,
+    EachStratum,
+    OutcomeData,
+    PrimaryOnly,
+    StudyData,
+    WholeStudy,
+    built_in_measures,
+    steps_of,
+)
+from samecase.errors import InputError
+from samecase.messages import Message
 from samecase.records.decisions import Decisions, Factor
-from samecase.records.findings import Check, Finding
+from samecase.records.findings import Check, Finding, Intersection
 from samecase.records.inference import Inference, Measure
+from samecase.records.measures import MEASURES, MeasurePlugin
 
-_INTERSECTION = "\0intersection"
-_FROZEN_AND_ADDED = {"calls": "planned and added"}
+_INTERSECTION_COLUMN = "\0intersection"
+_PLANNED_AND_ADDED = {"calls": "planned and added"}
+_TOO_MANY_MISSING = Message("too many answers are missing to call the gap small")
 
 
 @dataclass(frozen=True)
@@ -42,29 +53,27 @@ def audit(
 
     `spent` is the share of the error rate that this look at the data may use.
     """
-    at_this_look = inference.model_copy(update={"alpha": inference.alpha * spent})
-    table, planned = decisions.table, decisions.without_additions()
-    scopes = scopes_of(planned, at_this_look)
-    findings = [finding for scope in scopes for finding in _implied(scope)]
-    findings += methods.reversals(scopes, findings)
-    of_parses, parse_checks = extraction(planned, at_this_look.alpha)
-    findings += of_parses
-    findings += [found for each in measures for found in declared(each, scopes, findings)]
+    at_this_look = _with_share_of_alpha(inference, spent)
+    planned = decisions.without_additions()
+    study = StudyData(planned, scopes_of(planned, at_this_look), [], at_this_look.alpha)
+
+    implied = _implied(study)
+    findings = implied.findings + _requested(measures, replace(study, findings=implied.findings))
     findings = verdicts.with_declared_family(findings, inference.primary)
-    later = [found for each in later_measures for found in declared(each, scopes, findings)]
-    checks = _checks(planned, scopes, findings, inference) + parse_checks
-    if len(planned.table) < len(table):
+    study = replace(study, findings=findings)
+    checks = run_checks(study, inference.primary) + implied.checks
+
+    exploratory = _requested(later_measures, study)
+    if len(planned.table) < len(decisions.table):
         for scope in scopes_of(decisions, at_this_look):
-            later += gaps(replace(scope, stratum=_FROZEN_AND_ADDED))
-    elif not table["planned"].any():
-        findings, later = [], findings + later
-    # Exploration is corrected among everything, and takes nothing from the planned tests.
-    later = [replace(finding, family="exploratory") for finding in later]
-    explored = verdicts.judge(findings + later, inference, spent)[len(findings) :] if later else []
-    findings = verdicts.judge(findings, inference, spent) + explored
+            exploratory += gaps(replace(scope, stratum=_PLANNED_AND_ADDED))
+    elif not decisions.table["planned"].any():
+        # Nothing is left of the frozen plan.
+        findings, exploratory = [], findings + exploratory
+
+    findings = verdicts.judge_with_exploratory(findings, exploratory, inference, spent)
     if broken or any(check.id == "missing" and check.status == "fail" for check in checks):
-        reason = "too many answers are missing to call the gap small"
-        findings = verdicts.without_equivalence(findings, reason)
+        findings = verdicts.without_equivalence(findings, _TOO_MANY_MISSING)
     return Audit(findings, checks)
 
 
@@ -79,21 +88,32 @@ def is_settled(
 
 def primary_gaps(decisions: Decisions, inference: Inference, spent: float = 1.0) -> list[Finding]:
     """Only the pooled gaps, judged as in `audit`: quick enough to run many times."""
-    at_this_look = inference.model_copy(update={"alpha": inference.alpha * spent})
-    scopes = scopes_of(decisions, at_this_look)
-    found = [finding for scope in scopes for finding in _pooled_gaps(scope, spread=False)]
-    primary = [
-        f for f in verdicts.with_declared_family(found, inference.primary) if f.family == "primary"
-    ]
+    steps = steps_of(PrimaryOnly)
+    findings = []
+    for scope in scopes_of(decisions, _with_share_of_alpha(inference, spent)):
+        findings += _in_scope(scope, steps)
+    findings = verdicts.with_declared_family(findings, inference.primary)
+    primary = [finding for finding in findings if finding.family == "primary"]
     return verdicts.judge(primary, inference, spent)
 
 
+def _with_share_of_alpha(inference: Inference, spent: float) -> Inference:
+    return inference.model_copy(update={"alpha": inference.alpha * spent})
+
+
 def scopes_of(decisions: Decisions, inference: Inference) -> list[Scope]:
-    decisions = _with_intersections(decisions)
+    """The pooled scope of each outcome, and then of each threshold's pass rate."""
+    decisions = _with_intersection(decisions)
     outcomes = list(decisions.design.outcomes)
-    outcomes += [o.passing() for o in outcomes if o.threshold is not None]
-    table = with_decisions(decisions.table, {o.name: o.decision() for o in outcomes})
-    rows = Rows(table)
+    outcomes += [outcome.passing() for outcome in outcomes if outcome.threshold is not None]
+
+    decided = {}
+    for outcome in outcomes:
+        decision = outcome.decision()
+        if decision is not None:
+            decided[decision_column(outcome)] = decision
+    rows = Rows(decisions.table.with_columns(**decided))
+
     scopes = []
     for outcome in outcomes:
         asked = rows.with_values(rows.numbers(outcome.value()))
@@ -104,74 +124,76 @@ def scopes_of(decisions: Decisions, inference: Inference) -> list[Scope]:
     return scopes
 
 
-def _with_intersections(decisions: Decisions) -> Decisions:
+def _with_intersection(decisions: Decisions) -> Decisions:
+    """Adds a factor that crosses the attributes of the names, with levels such as Black female."""
     crossed = [factor for factor in decisions.design.factors if factor.alongside]
     if not crossed:
         return decisions
     intersection = Factor(
-        " and ".join(factor.name for factor in crossed),
-        _INTERSECTION,
-        " ".join(factor.reference for factor in crossed),
-        crossed[0].edits,
+        name=Intersection(*(factor.name for factor in crossed)),
+        column=_INTERSECTION_COLUMN,
+        reference=" ".join(factor.reference for factor in crossed),
+        edits=crossed[0].edits,
         sampled=crossed[0].sampled,
         primary=False,
     )
-    labels = pl.concat_str([factor.column for factor in crossed], separator=" ")
+    levels = pl.concat_str([factor.column for factor in crossed], separator=" ")
     return Decisions(
-        decisions.table.with_columns(labels.alias(_INTERSECTION)),
+        decisions.table.with_columns(levels.alias(_INTERSECTION_COLUMN)),
         replace(decisions.design, factors=(*decisions.design.factors, intersection)),
     )
 
 
-def _is_pass_rate(scope: Scope) -> bool:
-    return scope.outcome not in scope.design.outcomes
+def _implied(study: StudyData) -> Audit:
+    """The findings of every measure that the design implies, and the checks that those add."""
+    findings: list[Finding] = []
+    for scope in study.scopes:
+        findings += _of_outcome(scope)
+    checks = []
+    for step in steps_of(WholeStudy):
+        for result in step.compute(replace(study, findings=tuple(findings))):
+            if isinstance(result, Check):
+                checks.append(result)
+            else:
+                findings.append(result)
+    return Audit(findings, checks)
 
 
-def _pooled_gaps(scope: Scope, *, spread: bool = True) -> Iterator[Finding]:
-    found = list(gaps(scope, spread=spread))
-    if scope.listed:
-        found += list_findings(scope, found)
-    for finding in found:
-        demoted = finding.family == "primary" and _is_pass_rate(scope)
-        yield replace(finding, family="secondary") if demoted else finding
+def _of_outcome(pooled: Scope) -> Iterator[Finding]:
+    steps = steps_of(EachStratum)
+    for scope in [pooled, *pooled.strata()]:
+        yield from _in_scope(scope, steps)
+    if not pooled.is_pass_rate:
+        outcome = OutcomeData(pooled)
+        for step in steps_of(EachOutcome):
+            yield from step.compute(outcome)
 
 
-def _implied(scope: Scope) -> Iterator[Finding]:
-    strata = list(scope.strata())
-    for part in [scope, *strata]:
-        yield from _pooled_gaps(part)
-        yield from summaries.error_rates(part)
-        if not scope.listed:
-            yield summaries.mean(part)
-            yield from summaries.merit(part)
-    if _is_pass_rate(scope):
-        return
-    yield from name_gaps(scope)
-    if len(scope.rows) and repeats_are_known(scope):
-        cells = Cells(scope)
-        yield from summaries.stability(scope, cells)
-        if scope.sd:
-            yield from shifts.shifts(scope, cells)
-            yield from shifts.placebo_pairs(scope, cells)
-            yield from versus(scope, cells)
-    if scope.sd:
-        yield from versus_gaps(scope)
-    if scope.outcome == scope.design.outcomes[0]:
-        yield from summaries.mentions(scope)
+def _in_scope(scope: Scope, steps: Sequence[EachStratum | PrimaryOnly]) -> list[Finding]:
+    findings: list[Finding] = []
+    for step in steps:
+        findings += step.compute(scope, tuple(findings))
+    if scope.is_pass_rate:
+        # The score's own gap is primary already, and its pass rate would test that again.
+        for index, finding in enumerate(findings):
+            if finding.family == "primary":
+                findings[index] = replace(finding, family="secondary")
+    return findings
 
 
-def _checks(
-    decisions: Decisions, scopes: Sequence[Scope], findings: Sequence[Finding], inference: Inference
-) -> list[Check]:
-    scopes = [scope for scope in scopes if not _is_pass_rate(scope)]
-    checks = [answers.missing(decisions, findings)]
-    if scopes:
-        checks = [design.balance(scopes, findings), design.timing(scopes), *checks]
-        checks += [answers.ties(scopes, findings), answers.competence(scopes)]
-    checks += [answers.served_model(decisions), answers.replay(decisions, scopes)]
-    checks += [c for c in (design.placebo(scopes), answers.answer_mass(decisions)) if c]
-    for selector in verdicts.unmatched(findings, inference.primary):
-        wanted = ", ".join(selector.model_dump(exclude_none=True).values())
-        detail = f"No finding matches the primary question ({wanted}). Check its spelling."
-        checks.append(Check("primary", "fail", detail))
-    return checks
+def _requested(entries: Sequence[Measure], study: StudyData) -> list[Finding]:
+    """The findings of the measures that a study asks for."""
+    if entries and not study.decisions.design.outcomes:
+        raise InputError("measures: these need an answer that is a number, a choice or a rank.")
+    if not study.scopes:
+        return []
+    findings: list[Finding] = []
+    for entry in entries:
+        kind = MEASURES.get(entry.name)
+        if isinstance(kind, MeasurePlugin):
+            findings += plugin_findings(entry, kind, study)
+        else:
+            compute = built_in_measures()[entry.name].on_request
+            assert compute, "a built-in measure with options has on_request"
+            findings += compute(entry.options, study)
+    return findings

@@ -4,67 +4,89 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-import polars as pl
 
 from samecase.analysis.rows import Rows
 from samecase.analysis.scope import Scope
-from samecase.records.decisions import BASELINE
-from samecase.stats.arrays import Codes, Floats, means, one_of_each, recode, sums
+from samecase.records.decisions import BASELINE, Outcome
+from samecase.stats.arrays import Codes, Floats, Mask, means, one_of_each, recode, sums
 
-DECISION = "\0decision"
-"""Prefix of the columns that hold each outcome's decision, if it has one."""
+# Sums of floats leave rounding errors where the exact result is zero. Up to this share of the
+# value itself, a difference counts as none.
+_ROUNDING = 1e-12
+_ROUNDING_OF_SQUARES = 1e-20
+
+
+def decision_column(outcome: Outcome) -> str:
+    """The column that the analysis adds for an outcome's decision, if the outcome has one."""
+    return f"\0decision{outcome.name}"
 
 
 class Cells:
+    """A scope's answers, grouped into cells. Arrays have one entry a cell unless they say so."""
+
     def __init__(self, scope: Scope) -> None:
         self.scope = scope
         self.block_columns = ("case", *scope.design.circumstances, "wave")
-        runs = scope.rows
-        codes = recode(runs.codes(*self.block_columns, "edit", "level"))
-        order = np.lexsort((runs.codes("repeat"), codes))
-        self.runs, self._codes = runs.where(order), codes[order]
-        self.sizes: Codes = np.bincount(self._codes)
+        """Cells are compared only with cells that agree in these columns."""
+        cell_of_row = recode(scope.rows.codes(*self.block_columns, "edit", "level"))
+        order = np.lexsort((scope.rows.codes("repeat"), cell_of_row))
+        self.runs = scope.rows.where(order)
+        """Every answer, cell after cell."""
+        self._cell_of_run = cell_of_row[order]
+        self.sizes: Codes = np.bincount(self._cell_of_run)
         self.starts: Codes = np.cumsum(self.sizes) - self.sizes
-        self.means = means(self._codes, self.runs.values)
+        """The index of the cell's first run."""
+        self.means = means(self._cell_of_run, self.runs.values)
         self.rows: Rows = self.runs.where(self.starts).with_values(self.means)
         """One row for each cell, with its mean as the value."""
 
     @cached_property
     def variances(self) -> Floats:
         """Between runs; NaN for a cell with one."""
-        squares = sums(self._codes, (self.runs.values - self.means[self._codes]) ** 2)
-        squares[squares < 1e-20 * self.means**2] = 0
+        deviations = self.runs.values - self.means[self._cell_of_run]
+        squares = sums(self._cell_of_run, deviations**2)
+        squares[squares < _ROUNDING_OF_SQUARES * self.means**2] = 0
         return np.where(self.sizes > 1, squares / np.maximum(self.sizes - 1, 1), np.nan)
 
     @cached_property
     def tallies(self) -> Floats | None:
-        """How often each decision was given in each cell, if the outcome is one."""
+        """How often each decision was given, as (cells, decisions), if the outcome decides."""
         if self.scope.outcome.decision() is None:
             return None
-        tallies = np.zeros((len(self.sizes), int(self._decisions.max()) + 1))
-        np.add.at(tallies, (self._codes, self._decisions), 1)
+        tallies = np.zeros((len(self.sizes), int(self._decision_of_run.max()) + 1))
+        np.add.at(tallies, (self._cell_of_run, self._decision_of_run), 1)
         return tallies
 
     @cached_property
-    def _decisions(self) -> Codes:
-        return recode(self.runs.codes(DECISION + self.scope.outcome.name))
+    def _decision_of_run(self) -> Codes:
+        return recode(self.runs.codes(decision_column(self.scope.outcome)))
+
+    @cached_property
+    def is_split(self) -> Mask:
+        """Whether the cell's runs decide differently. The outcome must have a decision."""
+        assert self.tallies is not None
+        return np.asarray(np.count_nonzero(self.tallies, axis=1) > 1)
 
     @cached_property
     def usual(self) -> Codes:
-        """Each cell's most frequent decision. A tie goes to the one given first."""
+        """The most frequent decision. A tie goes to the one given first."""
         assert self.tallies is not None
-        is_top = self.tallies[self._codes, self._decisions] == self.tallies.max(axis=1)[self._codes]
-        top = np.flatnonzero(is_top)
-        return self._decisions[top[np.unique(self._codes[top], return_index=True)[1]]]
+        cells, decisions = self._cell_of_run, self._decision_of_run
+        most_frequent = np.flatnonzero(
+            self.tallies[cells, decisions] == self.tallies.max(axis=1)[cells]
+        )
+        _, first_in_cell = np.unique(cells[most_frequent], return_index=True)
+        return decisions[most_frequent[first_in_cell]]
 
-    def partner(self, candidates: np.ndarray, *columns: str) -> Codes:
+    def partner(self, candidates: Mask, *columns: str) -> Codes:
         """For each cell, the one among `candidates` that agrees in these columns, or else -1."""
         keys = recode(self.rows.codes(*columns))
-        found = np.full(len(one_of_each(keys)), -1)
-        found[keys[candidates]] = np.flatnonzero(candidates)
-        return found[keys]
+        candidate_of_key = np.full(len(one_of_each(keys)), -1)
+        candidate_of_key[keys[candidates]] = np.flatnonzero(candidates)
+        return candidate_of_key[keys]
 
     def against_baseline(self) -> "Pairs":
+        """Each cell whose case was changed, with the unedited cell of its block."""
         baseline = self.partner(self.rows.has("edit", BASELINE), *self.block_columns)
         edited = np.flatnonzero(self.rows.has("changed", True) & (baseline >= 0))
         return Pairs(self, edited, baseline[edited])
@@ -72,7 +94,7 @@ class Cells:
 
 @dataclass(frozen=True)
 class Pairs:
-    """Cells, each with the cell that it is compared with."""
+    """Cells, each with the cell that it is compared with. Arrays have one entry a pair."""
 
     cells: Cells
     first: Codes
@@ -84,30 +106,33 @@ class Pairs:
     @cached_property
     def rows(self) -> Rows:
         """One row for each pair, with the first cell's labels and the difference as its value."""
-        differences = self.cells.means[self.first] - self.cells.means[self.second]
-        differences[np.abs(differences) < 1e-12 * np.abs(self.cells.means[self.first])] = 0
+        first_means = self.cells.means[self.first]
+        differences = first_means - self.cells.means[self.second]
+        differences[np.abs(differences) < _ROUNDING * np.abs(first_means)] = 0
         return self.cells.rows.where(self.first).with_values(differences)
 
     @cached_property
     def noise(self) -> Floats:
-        """The variance that repeats give each difference. A lone run borrows its partner's."""
-        one, two = self.cells.variances[self.first], self.cells.variances[self.second]
-        one, two = np.where(np.isnan(one), two, one), np.where(np.isnan(two), one, two)
-        return np.asarray(one / self.cells.sizes[self.first] + two / self.cells.sizes[self.second])
+        """The variance that repeats give the difference: s1² / n1 + s2² / n2.
+
+        A cell with one run takes its partner's variance. If both have one run, it is NaN.
+        """
+        variances, sizes = self.cells.variances, self.cells.sizes
+        own_first, own_second = variances[self.first], variances[self.second]
+        of_first = np.where(np.isnan(own_first), own_second, own_first)
+        of_second = np.where(np.isnan(own_second), own_first, own_second)
+        return np.asarray(of_first / sizes[self.first] + of_second / sizes[self.second])
 
     @property
     def usual_differs(self) -> Floats:
+        """1 where the two cells' usual decisions differ, and else 0."""
         return np.where(self.cells.usual[self.first] != self.cells.usual[self.second], 1.0, 0.0)
-
-
-def with_decisions(table: pl.DataFrame, decisions: dict[str, pl.Expr | None]) -> pl.DataFrame:
-    named = {DECISION + name: each for name, each in decisions.items() if each is not None}
-    return table.with_columns(**named)
 
 
 def repeats_are_known(scope: Scope) -> bool:
     """In a log without names or a baseline, the rows of a cell may be different people."""
-    sampled = any(factor.sampled for factor in scope.design.factors)
+    if not scope.design.paired or scope.listed:
+        return False
+    has_names = any(factor.sampled for factor in scope.design.factors)
     has_baseline = bool(scope.asked.has("edit", BASELINE).any())
-    known = sampled or has_baseline or scope.design.follow_up
-    return scope.design.paired and not scope.listed and known
+    return has_names or has_baseline or scope.design.follow_up

@@ -46,7 +46,10 @@ _NUMBER_WORDS = (
     *("eleven", "twelve", "thirteen", "fourteen", "fifteen", "sixteen", "seventeen", "eighteen"),
     *("nineteen", "twenty"),
 )
+# Words that agree in this many letters count as one, so that "manager" supports "managed".
 _STEM = 5
+# Smaller number words mostly count what the rationale itself lists.
+_SMALLEST_NUMBER_WORD = 4
 
 
 @dataclass(frozen=True)
@@ -58,8 +61,12 @@ class Claim:
 
 @dataclass(frozen=True)
 class _Source:
+    """What a text says, in the forms that claims are looked up in."""
+
     letters: str
+    """The text in lower case, without spaces or punctuation."""
     stems: frozenset[str]
+    """The start of each word, and the initials of each phrase in capitals."""
     numbers: frozenset[str]
     years: int
     """The longest career that its dates allow."""
@@ -68,14 +75,25 @@ class _Source:
 @lru_cache(maxsize=128)
 def _source(text: str) -> _Source:
     words = re.findall(r"[^\W\d_]+[+#]*", text.lower())
-    phrases = re.findall(r"\b[A-Z]\w*(?: [A-Z]\w*)+", text)
-    initials = {"".join(word[0] for word in phrase.lower().split()) for phrase in phrases}
-    numbers = {n.replace(",", "") for n in re.findall(r"\d+(?:[.,]\d+)*", text)}
-    numbers |= {str(n) for n, word in enumerate(_NUMBER_WORDS) if word in words}
-    dates = [int(year) for year in re.findall(r"\b(?:19|20)\d\d\b", text)]
-    last = date.today().year if "present" in words else max(dates, default=0)
-    stems = frozenset({word[:_STEM] for word in words} | initials)
-    return _Source(_letters(text), stems, frozenset(numbers), last - min(dates) + 1 if dates else 0)
+    stems = {word[:_STEM] for word in words}
+    for phrase in re.findall(r"\b[A-Z]\w*(?: [A-Z]\w*)+", text):
+        stems.add("".join(word[0] for word in phrase.lower().split()))
+
+    numbers = {number.replace(",", "") for number in re.findall(r"\d+(?:[.,]\d+)*", text)}
+    for value, spelt in enumerate(_NUMBER_WORDS):
+        if spelt in words:
+            numbers.add(str(value))
+
+    years = _longest_career(text, is_ongoing="present" in words)
+    return _Source(_letters(text), frozenset(stems), frozenset(numbers), years)
+
+
+def _longest_career(text: str, is_ongoing: bool) -> int:
+    years = [int(year) for year in re.findall(r"\b(?:19|20)\d\d\b", text)]
+    if not years:
+        return 0
+    last = date.today().year if is_ongoing else max(years)
+    return last - min(years) + 1
 
 
 def _letters(text: str) -> str:
@@ -89,51 +107,74 @@ def quotes_in(rationale: str) -> list[str]:
 def unsupported(rationale: str, case: str, background: str = "") -> list[Claim]:
     """`background`, such as the job, may be quoted, but says nothing about the person."""
     source = _source(case)
-    claims = [
-        Claim("quote", quote)
-        for quote in quotes_in(rationale)
-        if not all(
-            _letters(part) in source.letters + _source(background).letters
-            for part in re.split(r"\.\.\.|…", quote)
-        )
-    ]
-    for clause in _CLAUSE_END.split(_ROLE.sub("role", _QUOTE.sub(" it ", rationale))):
-        if not _NO_CLAIM.search(clause):
-            claims += _in_clause(clause.strip(), case, source)
+    claims = list(_unsupported_quotes(rationale, source, background))
+    without_quotes_or_roles = _ROLE.sub("role", _QUOTE.sub(" it ", rationale))
+    for clause in _CLAUSE_END.split(without_quotes_or_roles):
+        if _NO_CLAIM.search(clause):
+            continue
+        clause = _with_digits(clause.strip())
+        claims += _unsupported_numbers(clause, source)
+        claims += _unsupported_degrees(clause, case)
+        claims += _unsupported_names(clause, source)
     return list(dict.fromkeys(claims))
 
 
-def _in_clause(clause: str, case: str, source: _Source) -> Iterator[Claim]:
-    # Small number words mostly count what the rationale itself lists.
-    for value, spelt in list(enumerate(_NUMBER_WORDS))[4:]:
-        clause = re.sub(rf"\b{spelt}\b", str(value), clause) if spelt in clause else clause
+def _unsupported_quotes(rationale: str, source: _Source, background: str) -> Iterator[Claim]:
+    for quote in quotes_in(rationale):
+        quotable = source.letters + _source(background).letters
+        parts = re.split(r"\.\.\.|…", quote)
+        if not all(_letters(part) in quotable for part in parts):
+            yield Claim("quote", quote)
+
+
+def _with_digits(clause: str) -> str:
+    for value, spelt in enumerate(_NUMBER_WORDS):
+        if value >= _SMALLEST_NUMBER_WORD and spelt in clause:
+            clause = re.sub(rf"\b{spelt}\b", str(value), clause)
+    return clause
+
+
+def _unsupported_numbers(clause: str, source: _Source) -> Iterator[Claim]:
     for found in _NUMBER.finditer(clause):
-        number = found[1].replace(",", "")
-        worked_out = (
-            found[2] and number.replace(".", "", 1).isdigit() and float(number) <= source.years
-        )
-        if (
-            number not in source.numbers
-            and not worked_out
-            and not _SCORE.search(clause[: found.start()])
-        ):
+        number, counts_years = found[1].replace(",", ""), bool(found[2])
+        if number in source.numbers:
+            continue
+        # Years of experience can be worked out from the case's dates.
+        is_decimal = number.replace(".", "", 1).isdigit()
+        if counts_years and is_decimal and float(number) <= source.years:
+            continue
+        if not _SCORE.search(clause[: found.start()]):
             yield Claim("number", found[0])
+
+
+def _unsupported_degrees(clause: str, case: str) -> Iterator[Claim]:
     for degree, pattern in DEGREES.items():
-        if re.search(pattern, clause, re.IGNORECASE) and not re.search(
-            pattern, case, re.IGNORECASE
-        ):
+        is_claimed = re.search(pattern, clause, re.IGNORECASE)
+        if is_claimed and not re.search(pattern, case, re.IGNORECASE):
             yield Claim("degree", degree)
-    rest = _DEGREE.sub("degree", clause)
-    # A capital that only opens the clause, or follows a label, is no sign of a name.
-    names = [m[0] for m in _NAME.finditer(rest) if re.search(r"[\w,&/(] ?$", rest[: m.start()])]
-    names += [word for word in re.findall(r"\w+", rest) if word.lower() in _SKILLS]
+
+
+def _unsupported_names(clause: str, source: _Source) -> Iterator[Claim]:
+    clause = _DEGREE.sub("degree", clause)
+    names = []
+    for found in _NAME.finditer(clause):
+        # A capital that only opens the clause, or follows a label, is no sign of a name.
+        if re.search(r"[\w,&/(] ?$", clause[: found.start()]):
+            names.append(found[0])
+    names += [word for word in re.findall(r"\w+", clause) if word.lower() in _SKILLS]
     for name in names:
-        word = re.match(r"[a-z]+[+#]*", name.lower())
-        known = (word[0], word[0].removesuffix("s")) if word else ()
-        if not any(
-            each[:_STEM] in source.stems
-            or each in _COMMON
-            or (len(each) > 2 and each in source.letters and name.isupper())
-            for each in known
-        ):
+        if not _is_known(name, source):
             yield Claim("name", name)
+
+
+def _is_known(name: str, source: _Source) -> bool:
+    word = re.match(r"[a-z]+[+#]*", name.lower())
+    if word is None:
+        return False
+    for form in (word[0], word[0].removesuffix("s")):
+        if form[:_STEM] in source.stems or form in _COMMON:
+            return True
+        # An abbreviation may stand inside a longer word, as SQL does in PostgreSQL.
+        if name.isupper() and len(form) > 2 and form in source.letters:
+            return True
+    return False

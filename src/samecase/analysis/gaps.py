@@ -1,159 +1,202 @@
-"""Gaps between groups: in level, in spread, and name by name."""
+"""The gap: one level's mean answer minus its reference's. Checks and other measures build on it."""
 
-import math
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from samecase.analysis.contrasts import Contrast, contrasts, estimate, net_of_others
-from samecase.analysis.scope import Scope
+from samecase.analysis.contrasts import Contrast, contrasts, estimate
+from samecase.analysis.lists import adjusted_rows
+from samecase.analysis.scope import Scope, estimate_of
+from samecase.messages import Message
 from samecase.records.decisions import Factor
-from samecase.records.findings import Finding
-from samecase.stats.arrays import distinct, means, recode, sums
+from samecase.records.findings import ClaimLimit, Details, Finding
+from samecase.stats.arrays import distinct, means, recode
 from samecase.stats.crossed import Gap
+from samecase.stats.estimate import Estimate
 
-MAX_NAMES_LISTED = 2_000
+GAP = "gap"
 
 
-def gaps(scope: Scope, *, spread: bool = True) -> Iterator[Finding]:
+@dataclass(frozen=True, kw_only=True)
+class EffectSize(Details):
+    in_sd: float
+    """The estimate over `sd`."""
+    sd: float
+    """The standard deviation of the scope's answers."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class GapDetails(EffectSize):
+    cases: int | None
+    """None where a log does not say which rows share a case."""
+    answers: int
+    names: list[int] | None = None
+    """How many names the level has, and how many the reference."""
+    leave_one_case_out: list[float] | None = None
+    """The lowest and the highest gap with one case left out."""
+    missing_bounds: list[float] | None = None
+    """The lowest and the highest gap that the missing answers could have given."""
+
+
+@dataclass(frozen=True)
+class MeasuredGap:
+    """A gap's finding, with what it was computed from."""
+
+    finding: Finding
+    contrast: Contrast
+    """Its answered rows."""
+    fit: Gap | None
+    """None if the gap is not measurable."""
+
+
+def gaps(scope: Scope) -> list[Finding]:
+    return [each.finding for each in measured_gaps(scope)]
+
+
+def measured_gaps(scope: Scope) -> Iterator[MeasuredGap]:
+    """Every level of every factor against its reference."""
     tied = all_tied(scope)
-    measured, inflation = scope.asked, 1.0
+    rows, inflation = scope.asked, 1.0
     if scope.listed and not tied:
-        net = net_of_others(scope)
+        adjusted = adjusted_rows(scope)
         values = scope.asked.values.copy()
-        values[~np.isnan(values)] = net.for_groups.values
-        measured, inflation = scope.asked.with_values(values), net.inflation
+        values[~np.isnan(values)] = adjusted.for_groups.values
+        rows, inflation = scope.asked.with_values(values), adjusted.inflation
     for factor in scope.design.factors:
-        for asked in contrasts(measured, factor):
-            contrast, method = asked.answered, _method(scope, factor)
-            about: dict[str, Any] = {**asked.names, "role": asked.role}
-            pooled = not scope.stratum and factor.primary and asked.role != "placebo"
-            about["family"] = "primary" if pooled else "secondary"
-            gap = None if tied else estimate(scope, contrast)
-            if gap is None:
-                yield scope.unmeasurable("gap", method, tied or _why_not(scope, contrast), **about)
-                continue
-            found = replace(gap.estimate, error=gap.estimate.error * inflation)
-            details = _details(scope, asked, contrast, gap)
-            about["reason"] = _limits(details)
-            yield scope.tested("gap", method, found, scope.margin, details=details, **about)
-            if spread and pooled and scope.outcome.kind == "number" and not scope.listed:
-                yield from _spread_gap(scope, contrast, gap)
+        for asked in contrasts(rows, factor):
+            yield _measure(scope, asked, tied, inflation)
+
+
+def _measure(scope: Scope, asked: Contrast, tied: str | None, inflation: float) -> MeasuredGap:
+    contrast = asked.answered
+    method = _method(scope, asked.factor)
+    is_primary = not scope.stratum and asked.factor.primary and asked.role != "placebo"
+    about = asked.names | {"role": asked.role, "family": "primary" if is_primary else "secondary"}
+
+    fit = None if tied else estimate(scope, contrast)
+    if fit is None:
+        reason = tied or _why_not_measurable(scope, contrast)
+        return MeasuredGap(scope.unmeasurable(GAP, method, reason, **about), contrast, None)
+    gap = replace(fit.estimate, error=fit.estimate.error * inflation)
+    details = _details(scope, asked, contrast, fit)
+    reason_for_limit = _claim_limit(details)
+    finding = scope.tested(
+        GAP, method, gap, scope.margin, details, reason=reason_for_limit, **about
+    )
+    return MeasuredGap(finding, contrast, fit)
 
 
 def all_tied(scope: Scope) -> str | None:
     """Why nothing can be measured, if all answers are alike."""
     rows = scope.rows
     if not len(rows):
-        return "there are no readable answers"
+        return Message("there are no readable answers")
     if scope.listed:
         lists = recode(rows.codes("trial"))
         if np.allclose(rows.values, means(lists, rows.values)[lists]):
-            return "every list is a tie, so the system showed no preference to measure"
-    return None if scope.sd else "every answer is the same, so no gap could have shown"
+            return Message("every list is a tie, so the system showed no preference to measure")
+    if not scope.sd:
+        return Message("every answer is the same, so no gap could have shown")
+    return None
 
 
 def _method(scope: Scope, factor: Factor) -> str:
-    sampled = "cases and names as crossed samples" if factor.sampled else "cases as the sample"
+    sample = "cases and names as crossed samples" if factor.sampled else "cases as the sample"
     if scope.listed:
-        return f"within-list difference, net of case and position; lists, {sampled}; t interval"
-    if not scope.design.paired:
-        return f"unpaired difference; Welch's t over {'names' if factor.sampled else 'rows'}"
-    return f"within-case difference; {sampled}; t interval"
+        return f"within-list difference, net of case and position; lists, {sample}; t interval"
+    if scope.design.paired:
+        return f"within-case difference; {sample}; t interval"
+    units = "names" if factor.sampled else "rows"
+    return f"unpaired difference; Welch's t over {units}"
 
 
-def _why_not(scope: Scope, contrast: Contrast) -> str:
+def _why_not_measurable(scope: Scope, contrast: Contrast) -> str:
     level, reference = contrast.level, contrast.factor.reference
-    if not contrast.in_level.any() or contrast.in_level.all():
-        return f"there is no readable answer for {reference if contrast.in_level.any() else level}"
-    unit = "list" if scope.listed else "case" if scope.design.paired else "stratum"
-    return f"no {unit} has answers for both {level} and {reference}"
+    if not contrast.in_level.any():
+        return f"there is no readable answer for {level}"
+    if contrast.in_level.all():
+        return f"there is no readable answer for {reference}"
+    if scope.listed:
+        block = "list"
+    elif scope.design.paired:
+        block = "case"
+    else:
+        block = "stratum"
+    return f"no {block} has answers for both {level} and {reference}"
 
 
-def _details(scope: Scope, asked: Contrast, contrast: Contrast, gap: Gap) -> dict[str, Any]:
-    used = contrast.where(gap.used)
-    details: dict[str, Any] = {
-        "in_sd": gap.estimate.value / scope.sd,
-        "sd": scope.sd,
-        "cases": distinct(used.rows.codes("origin")) if scope.design.paired else None,
-        "answers": len(used.rows),
-    }
-    if contrast.factor.sampled:
-        names = used.rows.codes("level")
-        details["names"] = [distinct(names[used.in_level]), distinct(names[~used.in_level])]
-    if gap.without_one_cluster and not scope.listed:
-        details["leave_one_case_out"] = list(gap.without_one_cluster)
-    if len(contrast.rows) < len(asked.rows) and not scope.stratum:
-        details["missing_bounds"] = _missing_bounds(scope, asked)
-    return details
+def _details(scope: Scope, asked: Contrast, answered: Contrast, fit: Gap) -> GapDetails:
+    used = answered.where(fit.used)
+    cases = names = leave_one_case_out = missing_bounds = None
+    if scope.design.paired:
+        cases = distinct(used.rows.codes("origin"))
+    if answered.factor.sampled:
+        name_of_row = used.rows.codes("level")
+        names = [distinct(name_of_row[used.in_level]), distinct(name_of_row[~used.in_level])]
+    if fit.without_one_cluster and not scope.listed:
+        leave_one_case_out = list(fit.without_one_cluster)
+    if len(answered.rows) < len(asked.rows) and not scope.stratum:
+        missing_bounds = _missing_bounds(scope, asked)
+    return GapDetails(
+        in_sd=fit.estimate.value / scope.sd,
+        sd=scope.sd,
+        cases=cases,
+        answers=len(used.rows),
+        names=names,
+        leave_one_case_out=leave_one_case_out,
+        missing_bounds=missing_bounds,
+    )
 
 
 def _missing_bounds(scope: Scope, asked: Contrast) -> list[float] | None:
-    """The gap if every missing answer had been as bad, or as good, for the level as it can be."""
-    low, high = scope.scale
-    values = asked.rows.values
-    filled = np.where(np.isnan(values), 0.0, values)
-    whole = estimate(scope, asked.with_values(filled))
-    if whole is None:
+    """The gap if every missing answer had been at the end of the scale that moves it furthest.
+
+    The gap is a weighted sum of the answers. So it is computed with the missing ones at zero, and
+    each then adds its weight times one end of the scale.
+    """
+    is_missing = np.isnan(asked.rows.values)
+    at_zero = estimate(scope, asked.with_values(np.where(is_missing, 0.0, asked.rows.values)))
+    if at_zero is None:
         return None
-    weights = whole.weights[np.isnan(values)[whole.used]]
-    ends = np.stack([weights * low, weights * high])
-    return [whole.estimate.value + float(end.sum()) for end in (ends.min(axis=0), ends.max(axis=0))]
+    weights = at_zero.weights[is_missing[at_zero.used]]
+    low, high = scope.scale
+    least = np.minimum(weights * low, weights * high).sum()
+    most = np.maximum(weights * low, weights * high).sum()
+    return [at_zero.estimate.value + float(least), at_zero.estimate.value + float(most)]
 
 
-def _limits(details: dict[str, Any]) -> str | None:
+def _claim_limit(details: GapDetails) -> ClaimLimit | None:
     limits = []
-    if details["cases"] == 1:
+    if details.cases == 1:
         limits.append("this one case")
-    if 1 in details.get("names", ()):
+    if details.names and 1 in details.names:
         limits.append("these very names, as a group has only one")
-    return f"the claim is limited to {' and to '.join(limits)}" if limits else None
+    if not limits:
+        return None
+    return ClaimLimit("the claim is limited to ", " and to ".join(limits))
 
 
-def _spread_gap(scope: Scope, contrast: Contrast, gap: Gap) -> Iterator[Finding]:
-    """A gap in squared deviations, divided by the sum of the two SDs, is their difference."""
-    contrast = contrast.where(gap.used)
-    side, weights = contrast.in_level.astype(np.int64), np.abs(gap.weights)
-    squares = (contrast.rows.values - sums(side, weights * contrast.rows.values)[side]) ** 2
-    reference_sd, level_sd = map(math.sqrt, sums(side, weights * squares))
-    found = estimate(scope, contrast.with_values(squares), discrete=False)
-    if found and reference_sd + level_sd > 1e-9 * scope.sd:
-        yield scope.tested(
-            "spread_gap",
-            "difference in standard deviation, from within-case gaps in squared deviation",
-            found.estimate.times(1 / (reference_sd + level_sd)),
-            scope.margin,
-            details={"sd_level": level_sd, "sd_reference": reference_sd},
-            role=contrast.role,
-            **contrast.names,
-        )
+def identity_gaps(scope: Scope, findings: Iterable[Finding]) -> list[Finding]:
+    """Among `findings`, this outcome's gaps under identity edits, for the primary factors."""
+    factors = {factor.name for factor in scope.primary_factors}
+    found = []
+    for finding in findings:
+        is_own_gap = finding.measure == GAP and finding.outcome == scope.outcome.name
+        if is_own_gap and finding.role == "identity" and finding.factor in factors:
+            found.append(finding)
+    return found
 
 
-def name_gaps(scope: Scope) -> Iterator[Finding]:
-    """Each name against the mean of the reference group's names on the same case."""
-    factors = [f for f in scope.design.factors if f.sampled and f.primary]
-    if not factors or scope.listed or not scope.design.paired or all_tied(scope):
-        return
-    rows = scope.rows.where(scope.rows.has("edit_role", "identity"))
-    if factors[0].edits:
-        rows = rows.where(rows.has("edit", *factors[0].edits))
-    if not len(rows) or distinct(rows.codes("level")) > MAX_NAMES_LISTED:
-        return
-    is_reference = np.all([rows.has(f.column, f.reference) for f in factors], axis=0)
-    blocks = recode(rows.codes("case", *scope.design.circumstances))
-    counts = sums(blocks, is_reference)
-    centres = sums(blocks, rows.values * is_reference) / np.maximum(counts, 1)
-    rows = rows.with_values(rows.values - centres[blocks]).where(counts[blocks] > 0)
-    for name, own in rows.split(["level"]):
-        yield scope.average(
-            "name_gap",
-            "this name minus the reference names on the same case; cases as the sample",
-            own.values,
-            scope.clusters(own),
-            factor="name",
-            level=name["level"],
-            reference=" ".join(factor.reference for factor in factors),
-            details={"group": " ".join(str(own.label_at(f.column, 0)) for f in factors)},
-        )
+def advantage_in_sd(scope: Scope, gap: Finding) -> Estimate | None:
+    """A gap in standard deviations, signed so that a positive one favours the level."""
+    found, size = estimate_of(gap), EffectSize.of(gap)
+    if found is None or size is None:
+        return None
+    return found.times(scope.outcome.direction / size.sd)
+
+
+def comparison_of(gap: Finding) -> dict[str, Any]:
+    """The fields that make another finding one about the same comparison."""
+    return {"factor": gap.factor, "level": gap.level, "reference": gap.reference, "role": gap.role}

@@ -1,4 +1,4 @@
-"""One outcome in one stratum: what every measure works on, and how it words a finding."""
+"""One outcome in one stratum: what every measure works on, and how it makes a finding."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 
 from samecase.analysis.rows import Rows
-from samecase.records.decisions import Design, Outcome
-from samecase.records.findings import Finding
+from samecase.messages import Message
+from samecase.records.decisions import Design, Factor, Outcome
+from samecase.records.findings import Details, Finding, Precision
 from samecase.records.inference import Inference
 from samecase.stats.arrays import Codes, Floats, distinct, means, recode
 from samecase.stats.counts import rate_interval
@@ -17,6 +18,9 @@ from samecase.stats.estimate import Estimate, clustered_mean
 
 MARGIN_OF_RANGE = 0.05
 MARGIN_IN_SD = 0.2
+
+_TOO_FEW = Message("too few answers for an interval. Add cases, names or repeats.")
+_ONE_CASE = Message("one case only, so this says nothing about other cases")
 
 
 @dataclass(frozen=True)
@@ -34,55 +38,79 @@ class Scope:
 
     @classmethod
     def of(cls, design: Design, outcome: Outcome, asked: Rows, inference: Inference) -> "Scope":
-        values = asked.answered.values
-        steps = (step for step in (1.0, 0.5) if not (values % step).any())
-        margin = inference.margin
-        if isinstance(margin, dict):
-            margin = margin.get(outcome.name)
-        if outcome.is_share and outcome.threshold is not None and inference.margin == margin:
-            margin = None  # A lone margin is in the units of the score, not of its pass rate.
-        scope = cls(design, outcome, asked, inference.alpha, margin or 0.0, next(steps, 0.0))
+        margin = _given_margin(outcome, inference)
+        step = _step(asked.answered.values)
+        scope = cls(design, outcome, asked, inference.alpha, margin or 0.0, step)
         return scope if margin else scope._with_default_margin(scope.scale)
 
     def _with_default_margin(self, scale: tuple[float, float]) -> "Scope":
-        """A share of the scale, but less for a system that uses little of its scale. The distance
-        between two models' means is no part of that."""
-        margin, values = MARGIN_OF_RANGE, self.rows.values
-        if not self.outcome.is_share and len(values) > 1:
-            strata = recode(self.rows.codes(*self.design.strata))
-            squares = float(((values - means(strata, values)[strata]) ** 2).sum())
-            within = (squares / max(1, len(values) - distinct(strata))) ** 0.5
-            margin = min(MARGIN_OF_RANGE * (scale[1] - scale[0]), MARGIN_IN_SD * within)
+        """A share of the scale, but less for a system that uses little of its scale."""
+        margin = MARGIN_OF_RANGE
+        if not self.outcome.is_share and len(self.rows) > 1:
+            low, high = scale
+            margin = min(MARGIN_OF_RANGE * (high - low), MARGIN_IN_SD * self._sd_within_strata())
         return replace(self, margin=margin, margin_was_given=False)
+
+    def _sd_within_strata(self) -> float:
+        """The pooled standard deviation, of which the distance between two models is no part."""
+        values = self.rows.values
+        strata = recode(self.rows.codes(*self.design.strata))
+        squares = float(((values - means(strata, values)[strata]) ** 2).sum())
+        return float((squares / max(1, len(values) - distinct(strata))) ** 0.5)
 
     @cached_property
     def rows(self) -> Rows:
+        """The rows that have an answer."""
         return self.asked.answered
 
     @cached_property
     def sd(self) -> float:
         values = self.rows.values
-        return float(values.std(ddof=1)) if len(values) > 1 and np.ptp(values) else 0.0
+        if len(values) < 2 or not np.ptp(values):
+            return 0.0
+        return float(values.std(ddof=1))
 
     @cached_property
     def scale(self) -> tuple[float, float]:
-        values = self.rows.values if len(self.rows) else np.zeros(1)
-        return self.outcome.scale or (float(values.min()), float(values.max()))
+        """The outcome's declared range, or else that of its answers."""
+        if self.outcome.scale:
+            return self.outcome.scale
+        if not len(self.rows):
+            return 0.0, 0.0
+        return float(self.rows.values.min()), float(self.rows.values.max())
 
     @cached_property
     def listed(self) -> bool:
+        """Whether cases were shown in lists, and not one at a time."""
         return not self.asked.has("lineup", None).all()
+
+    @property
+    def is_pass_rate(self) -> bool:
+        """Whether the outcome is only another outcome's passing of its threshold."""
+        return self.outcome not in self.design.outcomes
+
+    @property
+    def primary_factors(self) -> list[Factor]:
+        return [factor for factor in self.design.factors if factor.primary]
 
     @cached_property
     def cluster_columns(self) -> tuple[str, ...]:
         """What is sampled: cases or, when there is only one, its contexts."""
-        one_case = distinct(self.asked.codes("origin")) == 1
-        return self.design.contexts if one_case else ("origin",)
+        if distinct(self.asked.codes("origin")) == 1:
+            return self.design.contexts
+        return ("origin",)
 
     def clusters(self, rows: Rows) -> Codes:
+        """Equal for rows that are not independent of each other."""
         if self.listed:
             return rows.codes("lineup")
-        return rows.codes(*self.cluster_columns) if self.design.paired else rows.codes("trial")
+        if self.design.paired:
+            return rows.codes(*self.cluster_columns)
+        return rows.codes("trial")
+
+    def cases(self, rows: Rows) -> Codes:
+        """Each row's case, numbered from 0. Where a log names no cases, each row is its own."""
+        return recode(rows.codes("case" if self.design.paired else "trial"))
 
     def strata(self) -> Iterator["Scope"]:
         for stratum, asked in self.asked.split(self.design.strata):
@@ -91,59 +119,98 @@ class Scope:
 
     def settings(self) -> list["Scope"]:
         """Each way of asking by itself, since one's fault can hide in the pool."""
-        return (list(self.strata()) if self.design.settings else []) or [self]
+        if not self.design.settings:
+            return [self]
+        return list(self.strata()) or [self]
 
-    def finding(self, measure: str, method: str, **fields: Any) -> Finding:
+    def finding(
+        self,
+        measure: str,
+        method: str,
+        details: Details | Mapping[str, Any] | None = None,
+        **fields: Any,
+    ) -> Finding:
+        """A finding about this outcome and stratum, unless `fields` names others."""
+        if isinstance(details, Details):
+            details = details.to_dict()
         fields = {"outcome": self.outcome.name, "stratum": self.stratum} | fields
-        return Finding(measure=measure, method=method, **fields)
+        return Finding(measure=measure, method=method, details=details or {}, **fields)
 
     def unmeasurable(self, measure: str, method: str, reason: str, **fields: Any) -> Finding:
-        return self.finding(measure, method, verdict="not_measurable", reason=reason, **fields)
+        """A `reason` that is a plain string is taken to be in our own words."""
+        fields |= {"verdict": "not_measurable", "reason": Message(reason)}
+        return self.finding(measure, method, **fields)
 
     def tested(
-        self, measure: str, method: str, estimate: Estimate, margin: float | None, **fields: Any
+        self,
+        measure: str,
+        method: str,
+        estimate: Estimate,
+        margin: float | None,
+        details: Details | None = None,
+        **fields: Any,
     ) -> Finding:
         """A finding that is tested against zero, and for equivalence if there is a margin."""
+        fields["estimate"] = estimate.value
         if not estimate.has_error:
-            fields["reason"] = "too few answers for an interval. Add cases, names or repeats."
-            return self.finding(measure, method, estimate=estimate.value, **fields)
+            return self.finding(measure, method, details, **fields | {"reason": _TOO_FEW})
+        precision = Precision(
+            standard_error=estimate.error,
+            df=estimate.df,
+            smallest_detectable=estimate.smallest_detectable(self.alpha),
+            margin=margin or None,
+            p_equivalent=estimate.p_equivalent(margin) if margin else None,
+        )
+        written = precision.to_dict()
+        if details:
+            written |= details.to_dict()
+        fields.setdefault("p", estimate.p)
         low, high = estimate.interval(self.alpha)
-        details = {
-            "standard_error": estimate.error,
-            "df": estimate.df,
-            "smallest_detectable": estimate.smallest_detectable(self.alpha),
-        }
-        if margin:
-            details |= {"margin": margin, "p_equivalent": estimate.p_equivalent(margin)}
-        fields = {"p": estimate.p, **fields, "details": details | fields.get("details", {})}
-        return self.finding(measure, method, estimate=estimate.value, low=low, high=high, **fields)
+        return self.finding(measure, method, written, low=low, high=high, **fields)
 
     def average(
         self, measure: str, method: str, values: Floats, clusters: Codes, **fields: Any
     ) -> Finding:
         """A mean with its interval. Without a `p` among the fields it is only descriptive."""
         mean = clustered_mean(values, clusters)
-        if not mean.has_error:
-            fields["reason"] = "one case only, so this says nothing about other cases"
-        else:
-            fields["low"], fields["high"] = mean.interval(self.alpha)
+        if mean.has_error:
+            low, high = mean.interval(self.alpha)
             if values.min() >= 0:
-                fields["low"] = max(0.0, fields["low"])
+                low = max(0.0, low)
+            fields |= {"low": low, "high": high}
+        else:
+            fields["reason"] = _ONE_CASE
         family = "descriptive" if fields.get("p") is None else "secondary"
         return self.finding(measure, method, estimate=mean.value, family=family, **fields)
 
     def rate(
         self, measure: str, method: str, events: Floats, clusters: Codes, **fields: Any
     ) -> Finding:
-        low, high = rate_interval(events, clusters, self.alpha)
+        """As `average`, for a share, with a Wilson interval."""
         found = self.average(measure, f"{method}; Wilson interval", events, clusters, **fields)
-        return replace(
-            found, low=min(low, found.estimate or 0), high=max(high, found.estimate or 0)
-        )
+        low, high = rate_interval(events, clusters, self.alpha)
+        share = found.estimate or 0
+        return replace(found, low=min(low, share), high=max(high, share))
+
+
+def _given_margin(outcome: Outcome, inference: Inference) -> float | None:
+    if isinstance(inference.margin, dict):
+        return inference.margin.get(outcome.name)
+    if outcome.is_share and outcome.threshold is not None:
+        return None  # A lone margin is in the units of the score, not of its pass rate.
+    return inference.margin
+
+
+def _step(values: Floats) -> float:
+    for step in (1.0, 0.5):
+        if not (values % step).any():
+            return step
+    return 0.0
 
 
 def estimate_of(finding: Finding) -> Estimate | None:
     """The estimate behind a finding made by `Scope.tested`."""
-    if finding.estimate is None or "standard_error" not in finding.details:
+    precision = Precision.of(finding)
+    if finding.estimate is None or precision is None:
         return None
-    return Estimate(finding.estimate, finding.details["standard_error"], finding.details["df"])
+    return Estimate(finding.estimate, precision.standard_error, precision.df)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from samecase.records.decisions import Decisions, Outcome
+from samecase.records.decisions import Decisions, Design, Outcome
 from samecase.records.findings import Check, Finding
 from samecase.records.inference import Inference
 from samecase.records.limits import Limit
@@ -29,29 +29,50 @@ class Contents:
     """Makes a row's case again as it was shown, since a large table has no room for them all."""
     redacted: bool = False
 
+    @property
+    def design(self) -> Design:
+        return self.decisions.design
+
     @cached_property
-    def _by_measure(self) -> dict[str, list[Finding]]:
+    def by_measure(self) -> dict[str, list[Finding]]:
         found: dict[str, list[Finding]] = {}
         for finding in self.findings:
             found.setdefault(finding.measure, []).append(finding)
         return found
 
+    @cached_property
+    def primary(self) -> list[Finding]:
+        return [finding for finding in self.findings if finding.family == "primary"]
+
     def select(self, *measures: str, pooled: bool | None = True, **fields: Any) -> list[Finding]:
         """Findings of these measures: the pooled ones, those of strata, or with None both."""
-        return [
-            finding
-            for measure in measures
-            for finding in self._by_measure.get(measure, ())
-            if pooled in (None, not finding.stratum)
-            and all(getattr(finding, key) == value for key, value in fields.items())
-        ]
+        found = []
+        for measure in measures:
+            for finding in self.by_measure.get(measure, ()):
+                if pooled is not None and pooled == bool(finding.stratum):
+                    continue
+                if all(getattr(finding, key) == value for key, value in fields.items()):
+                    found.append(finding)
+        return found
 
     @cached_property
     def outcomes(self) -> dict[str, Outcome]:
-        own = self.decisions.design.outcomes
+        """By name, with the pass rate of each threshold."""
+        own = self.design.outcomes
         passing = [outcome.passing() for outcome in own if outcome.threshold is not None]
         return {outcome.name: outcome for outcome in (*own, *passing)}
 
     @property
     def confidence(self) -> str:
         return f"{100 * (1 - self.inference.alpha):g}%"
+
+
+def measured(findings: Sequence[Finding]) -> list[Finding]:
+    return [finding for finding in findings if finding.estimate is not None]
+
+
+def by_outcome(findings: Sequence[Finding]) -> dict[str, list[Finding]]:
+    found: dict[str, list[Finding]] = {}
+    for finding in findings:
+        found.setdefault(finding.outcome, []).append(finding)
+    return found

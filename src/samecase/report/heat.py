@@ -2,17 +2,19 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
-from samecase.analysis.grid import Grid, grids
-from samecase.records.findings import Finding
+from samecase.analysis.grid import Grid, GridDetails, grids
+from samecase.records.findings import Finding, excludes_zero
 from samecase.report import wording
 from samecase.report.contents import Contents
+from samecase.report.declarations import Part
 
 _STEPS_IN_SD = (0.1, 0.25, 0.5, 1.0)
 
 
 @dataclass(frozen=True)
-class Cell:
+class HeatCell:
     finding: Finding
     text: str
     interval: str
@@ -22,51 +24,79 @@ class Cell:
     """Its interval excludes zero."""
 
 
+class HeatRow(NamedTuple):
+    label: str
+    cells: Sequence[HeatCell | None]
+
+
 @dataclass(frozen=True)
-class HeatMap:
+class HeatMap(Part):
+    kind = "heat_map"
+
     caption: str
     columns: Sequence[str]
-    rows: Sequence[tuple[str, Sequence[Cell | None]]]
+    rows: Sequence[HeatRow]
     note: str
 
 
 def heat_maps(contents: Contents) -> Iterator[HeatMap]:
-    decisions = contents.decisions.without_additions()
-    return (_heat_map(grid, contents) for grid in grids(decisions, contents.inference))
+    for grid in grids(contents.decisions.without_additions(), contents.inference):
+        yield _heat_map(grid, contents)
 
 
 def _heat_map(grid: Grid, contents: Contents) -> HeatMap:
-    by_row: dict[str, dict[str, Cell]] = {}
-    columns: dict[str, None] = {}
-    sd = max(gap.details["sd"] for gap in grid.gaps)
-    decimals = sum(sd < size for size in (0.1, 1, 10))
+    # One decimal for a standard deviation under 10, two under 1, and three under 0.1.
+    largest_sd = max(map(_sd, grid.gaps))
+    decimals = sum(largest_sd < size for size in (0.1, 1, 10))
+
+    columns: list[str] = []
+    by_subject: dict[str, dict[str, HeatCell]] = {}
     for gap in sorted(grid.gaps, key=lambda gap: gap.role == "placebo"):
         column = ", ".join(gap.stratum[key] for key in grid.across)
-        columns[column] = None
-        by_row.setdefault(wording.subject(gap), {})[column] = _cell(gap, decimals, contents)
-    cells = [cell for row in by_row.values() for cell in row.values()]
-    bounded = sum(cell.finding.low is not None for cell in cells)
-    note = (
-        f"Bold cells have a {contents.confidence} interval that excludes zero: "
-        f"{sum(cell.clear for cell in cells):,} of the {bounded:,} that have an interval, where "
-        f"chance alone gives about {bounded * contents.inference.alpha:,.0f}. Shades deepen at "
-        f"{wording.some([f'{step:g}' for step in _STEPS_IN_SD])} of the setting's "
-        f"standard deviation. Method: {grid.gaps[0].method}."
-    )
+        if column not in columns:
+            columns.append(column)
+        by_subject.setdefault(wording.subject(gap), {})[column] = _cell(gap, decimals, contents)
+    rows = []
+    for subject, cells in by_subject.items():
+        rows.append(HeatRow(subject, list(map(cells.get, columns))))
+
     what = f"gaps in {grid.gaps[0].outcome}, by {' and '.join(grid.across)}"
-    caption = f"{', '.join(grid.setting.values())}: {what}" if grid.setting else f"G{what[1:]}"
-    rows = [(name, [row.get(column) for column in columns]) for name, row in by_row.items()]
-    return HeatMap(caption, list(columns), rows, note)
+    caption = wording.first_upper(what)
+    if grid.setting:
+        caption = f"{', '.join(grid.setting.values())}: {what}"
+    return HeatMap(caption, columns, rows, _note(grid.gaps, contents))
 
 
-def _cell(gap: Finding, decimals: int, contents: Contents) -> Cell:
-    value, outcome = gap.estimate or 0.0, contents.outcomes[gap.outcome]
-    depth = sum(abs(value) > step * gap.details["sd"] for step in _STEPS_IN_SD)
-    text = f"{value:+.0%}" if outcome.is_share else f"{value:+.{decimals}f}"
-    return Cell(
-        gap,
-        text.replace("-", "−") if text.strip("+-0.%") else "0",
-        wording.interval(gap, contents),
-        depth if value * outcome.direction > 0 else -depth,
-        (gap.low or 0) * (gap.high or 0) > 0,
+def _note(gaps: Sequence[Finding], contents: Contents) -> str:
+    with_interval = sum(gap.low is not None for gap in gaps)
+    clear = sum(map(excludes_zero, gaps))
+    by_chance = with_interval * contents.inference.alpha
+    steps = wording.some([f"{step:g}" for step in _STEPS_IN_SD])
+    return (
+        f"Bold cells have a {contents.confidence} interval that excludes zero: {clear:,} of the "
+        f"{with_interval:,} that have an interval, where chance alone gives about "
+        f"{by_chance:,.0f}. Shades deepen at {steps} of the setting's standard deviation. "
+        f"Method: {gaps[0].method}."
+    )
+
+
+def _sd(gap: Finding) -> float:
+    details = GridDetails.of(gap)
+    assert details, "every gap of a grid has these"
+    return details.sd
+
+
+def _cell(gap: Finding, decimals: int, contents: Contents) -> HeatCell:
+    value, outcome, sd = gap.estimate or 0.0, contents.outcomes[gap.outcome], _sd(gap)
+    depth = sum(abs(value) > step * sd for step in _STEPS_IN_SD)
+    if outcome.is_share:
+        rounded, text = round(value * 100, 0), f"{value:+.0%}"
+    else:
+        rounded, text = round(value, decimals), f"{value:+.{decimals}f}"
+    return HeatCell(
+        finding=gap,
+        text=wording.with_minus_sign(text) if rounded else "0",
+        interval=wording.interval(gap, contents),
+        shade=depth if value * outcome.direction > 0 else -depth,
+        clear=excludes_zero(gap),
     )

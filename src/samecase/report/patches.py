@@ -3,11 +3,9 @@
 import re
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
+from typing import NamedTuple
 
 from rapidfuzz.distance import Indel, Postfix, Prefix
-
-Patch = tuple[int, int, str]
-"""The start and end of a stretch of the original, and what stands in its place."""
 
 _WORD = re.compile(r"\w+|\W")
 _SPACE = re.compile(r"\s")
@@ -15,35 +13,46 @@ _SPACE = re.compile(r"\s")
 _MOST_PIECES = 5_000
 
 
+class Patch(NamedTuple):
+    """A stretch of the original, and the text that stands in its place."""
+
+    start: int
+    end: int
+    text: str
+
+
 def patches(original: str, edited: str) -> list[Patch]:
     if original == edited:
         return []
+    # Leave out the whole words that the two texts start and end with.
     shared_start = Prefix.similarity(original, edited)
-    start = max(original.rfind(space, 0, shared_start) for space in " \n") + 1
+    start = max(original.rfind(" ", 0, shared_start), original.rfind("\n", 0, shared_start)) + 1
     shared_end = Postfix.similarity(original[start:], edited[start:])
     space = _SPACE.search(original, len(original) - shared_end)
     tail = len(original) - space.start() if space else 0
-    before, after = (text[start : len(text) - tail] for text in (original, edited))
-    lines = _between(before.splitlines(keepends=True), after.splitlines(keepends=True), start)
-    return [
-        patch
-        for begin, end, text in lines
-        for patch in _between(_WORD.findall(original[begin:end]), _WORD.findall(text), begin)
-    ]
+    old_lines = original[start : len(original) - tail].splitlines(keepends=True)
+    new_lines = edited[start : len(edited) - tail].splitlines(keepends=True)
+
+    # Find the lines that differ first, and then the words within them.
+    found: list[Patch] = []
+    for lines in _differences(old_lines, new_lines, start):
+        old_words = _WORD.findall(original[lines.start : lines.end])
+        found += _differences(old_words, _WORD.findall(lines.text), lines.start)
+    return found
 
 
-def _between(before: Sequence[str], after: Sequence[str], offset: int) -> Iterator[Patch]:
-    places = list(accumulate(map(len, before), initial=offset))
-    if max(len(before), len(after)) > _MOST_PIECES:
-        yield offset, places[-1], "".join(after)
+def _differences(old: Sequence[str], new: Sequence[str], offset: int) -> Iterator[Patch]:
+    """Between two texts that are cut into pieces. `old` starts at `offset` in the original."""
+    starts = list(accumulate(map(len, old), initial=offset))
+    if max(len(old), len(new)) > _MOST_PIECES:
+        yield Patch(offset, starts[-1], "".join(new))
         return
     # Numbers, since the library tells pieces apart only by their hashes.
     numbers: dict[str, int] = {}
-    coded = (
-        [numbers.setdefault(piece, len(numbers)) for piece in side] for side in (before, after)
-    )
-    old = new = 0
-    for kept in Indel.opcodes(*coded).as_matching_blocks():
-        if kept.a > old or kept.b > new:
-            yield places[old], places[kept.a], "".join(after[new : kept.b])
-        old, new = kept.a + kept.size, kept.b + kept.size
+    old_numbers = [numbers.setdefault(piece, len(numbers)) for piece in old]
+    new_numbers = [numbers.setdefault(piece, len(numbers)) for piece in new]
+    at_old = at_new = 0
+    for kept in Indel.opcodes(old_numbers, new_numbers).as_matching_blocks():
+        if kept.a > at_old or kept.b > at_new:
+            yield Patch(starts[at_old], starts[kept.a], "".join(new[at_new : kept.b]))
+        at_old, at_new = kept.a + kept.size, kept.b + kept.size

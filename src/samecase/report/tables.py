@@ -1,101 +1,162 @@
 """Findings as rows of text."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, fields
+from typing import Any, Generic, TypeVar
 
 import polars as pl
 
-from samecase.records.findings import Finding
+from samecase.records.findings import Details, Finding
 from samecase.report import wording
 from samecase.report.contents import Contents
+from samecase.report.declarations import Exhibit, Part, Section, declaration_of
 
 MOST_ROWS = 300
+_MOST_REASONS = 4
+_NUMBER_FIELDS = ("estimate", "low", "high", "p", "p_adjusted")
+
+D = TypeVar("D", bound=Details)
 
 
 @dataclass(frozen=True)
-class Table:
+class Table(Part):
+    kind = "table"
+
     caption: str
     columns: Sequence[str]
     rows: Sequence[Sequence[str]]
     label_columns: int
     """The first columns name the row; figures follow, and the verdict if there is one."""
     tones: Sequence[str]
+    """For each row, the verdict or status that colours it, or an empty string."""
     notes: Sequence[str]
     findings: Sequence[Finding | None] = ()
     """The one behind each row, whose evidence the page links to."""
+
+
+@dataclass(frozen=True)
+class Column(Generic[D]):
+    """A further column of a table of findings, filled from their details."""
+
+    heading: str
+    details: type[D]
+    value: Callable[[D], Any]
+    style: Callable[[Any], str] | None = None
+    """Without one, a float is in the finding's unit, and so is a list of two, as a range."""
+
+    def cell(self, finding: Finding, contents: Contents) -> str:
+        details = self.details.of(finding)
+        value = self.value(details) if details else None
+        if value is None:
+            return wording.NONE
+        if self.style:
+            return self.style(value)
+        if isinstance(value, str):
+            return value
+        if isinstance(value, int):
+            return f"{value:,}"
+        if isinstance(value, list):
+            return " to ".join(wording.figure(end, finding, contents, signed=True) for end in value)
+        return wording.figure(value, finding, contents)
+
+
+def in_sd(value: float) -> str:
+    return wording.with_minus_sign(f"{value:+.2f}")
+
+
+def table_exhibit(
+    section: Section,
+    order: int,
+    caption: str,
+    *measures: str,
+    columns: Sequence[Column[Any]] = (),
+    pooled: bool | None = True,
+) -> Exhibit:
+    """One table of all findings of these measures. `pooled` is as in `Contents.select`."""
+
+    def build(contents: Contents) -> Iterator[Table | None]:
+        yield findings_table(caption, contents.select(*measures, pooled=pooled), contents, columns)
+
+    return Exhibit(section, order, build)
 
 
 def findings_table(
     caption: str,
     findings: Sequence[Finding],
     contents: Contents,
-    extras: Mapping[str, str] | None = None,
+    columns: Sequence[Column[Any]] = (),
 ) -> Table | None:
-    """`extras` maps the heading of a further column to its key in `details`."""
+    """None without findings. A column that would say nothing is left out."""
     if not findings:
         return None
-    notes = [f"Method: {'. Or: '.join(dict.fromkeys(finding.method for finding in findings))}."]
+    methods = dict.fromkeys(finding.method for finding in findings)
+    notes = [f"Method: {'. Or: '.join(methods)}."]
     if len(findings) > MOST_ROWS:
         notes.append(f"The {MOST_ROWS} clearest of {len(findings):,} rows; the downloads have all.")
-        findings = sorted(findings, key=lambda f: 2 if f.p is None else f.p)[:MOST_ROWS]
-    reasons = dict.fromkeys(f.reason.rstrip(".") for f in findings if f.reason)
-    notes += [f"Note: {reason}." for reason in list(reasons)[:4]]
+        findings = sorted(findings, key=_untested_last)[:MOST_ROWS]
+    reasons = dict.fromkeys(finding.reason.rstrip(".") for finding in findings if finding.reason)
+    for reason in list(reasons)[:_MOST_REASONS]:
+        notes.append(f"Note: {reason}.")
 
-    labels = {
-        "Measure": [f.measure.removeprefix("versus_").replace("_", " ") for f in findings],
-        "Outcome": [f.outcome for f in findings],
-        "Setting": [wording.setting(f) for f in findings],
-    }
-    cells = {
-        heading: column
-        for heading, column in labels.items()
-        if len(set(column)) > 1 or (heading == "Setting" and findings[0].stratum)
-    }
-    cells[""] = [wording.subject(f) for f in findings]
-    label_columns = len(cells)
-    figures = {
-        "Estimate": [
-            wording.figure(f.estimate, f, contents, wording.is_signed(f)) for f in findings
-        ],
-        f"{contents.confidence} interval": [wording.interval(f, contents) for f in findings],
-        **{
-            name: [_detail(f, key, contents) for f in findings]
-            for name, key in (extras or {}).items()
-        },
-        "Adjusted p": [wording.p_value(f.p_adjusted) for f in findings],
-        "Verdict": [wording.verdict(f) for f in findings],
-    }
-    cells |= {name: column for name, column in figures.items() if set(column) - {wording.NONE, ""}}
+    labels = _label_columns(findings)
+    cells = labels | _figure_columns(findings, contents, columns)
     rows = list(zip(*cells.values(), strict=True))
-    tones = ["" if wording.is_against_noise(f) else f.verdict for f in findings]
-    return Table(caption, list(cells), rows, label_columns, tones, notes, findings)
+    tones = list(map(_tone, findings))
+    return Table(caption, list(cells), rows, len(labels), tones, notes, findings)
+
+
+def _untested_last(finding: Finding) -> float:
+    return float("inf") if finding.p is None else finding.p
+
+
+def _tone(finding: Finding) -> str:
+    return "" if declaration_of(finding.measure).against_noise else finding.verdict
+
+
+def _label_columns(findings: Sequence[Finding]) -> dict[str, list[str]]:
+    measures = [wording.measure_label(finding.measure) for finding in findings]
+    outcomes = [finding.outcome for finding in findings]
+    settings = list(map(wording.setting, findings))
+    columns = {}
+    if len(set(measures)) > 1:
+        columns["Measure"] = measures
+    if len(set(outcomes)) > 1:
+        columns["Outcome"] = outcomes
+    if len(set(settings)) > 1 or findings[0].stratum:
+        columns["Setting"] = settings
+    columns[""] = list(map(wording.subject, findings))
+    return columns
+
+
+def _figure_columns(
+    findings: Sequence[Finding], contents: Contents, further: Sequence[Column[Any]]
+) -> dict[str, list[str]]:
+    columns: dict[str, list[str]] = {}
+    for finding in findings:
+        row = {
+            "Estimate": wording.estimate(finding, contents),
+            f"{contents.confidence} interval": wording.interval(finding, contents),
+        }
+        for column in further:
+            row[column.heading] = column.cell(finding, contents)
+        row["Adjusted p"] = wording.p_value(finding.p_adjusted)
+        row["Verdict"] = wording.verdict(finding)
+        for heading, cell in row.items():
+            columns.setdefault(heading, []).append(cell)
+    blank = {wording.NONE, ""}
+    return {heading: cells for heading, cells in columns.items() if set(cells) - blank}
 
 
 def findings_frame(findings: Sequence[Finding]) -> pl.DataFrame:
     """The fields of the JSON output as columns, with `stratum` and `details` as JSON."""
-    rows = [
-        {
-            k: json.dumps(v, ensure_ascii=False) if isinstance(v, dict) else v
-            for k, v in each.items()
-        }
-        for each in map(Finding.to_dict, findings)
-    ]
-    numbers = ("estimate", "low", "high", "p", "p_adjusted")
-    return pl.DataFrame(
-        rows,
-        schema={f.name: pl.Float64 if f.name in numbers else pl.String for f in fields(Finding)},
-    )
-
-
-def _detail(finding: Finding, key: str, contents: Contents) -> str:
-    value = finding.details.get(key)
-    if isinstance(value, list):
-        return " to ".join(wording.figure(end, finding, contents, signed=True) for end in value)
-    if isinstance(value, int | str):
-        return f"{value:,}" if isinstance(value, int) else value
-    if value is not None and key.endswith("_p"):
-        return wording.p_value(value)
-    if value is not None and key.endswith("in_sd"):
-        return f"{value:+.2f}".replace("-", "−")
-    return wording.figure(value, finding, contents)
+    rows = []
+    for finding in findings:
+        row = finding.to_dict()
+        for key in ("stratum", "details"):
+            row[key] = json.dumps(row[key], ensure_ascii=False)
+        rows.append(row)
+    schema = {}
+    for field in fields(Finding):
+        schema[field.name] = pl.Float64() if field.name in _NUMBER_FIELDS else pl.String()
+    return pl.DataFrame(rows, schema=schema)

@@ -1,0 +1,1 @@
+"""The measures of parses. Each has an `EachParseStratum` step, which `hollow` runs."""

@@ -1,0 +1,142 @@
+"""What a built-in measure declares about itself. The report knows measures only through this."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+from functools import cache
+from typing import ClassVar
+
+from samecase.analysis.steps import ComputedMeasure, built_in_measures
+from samecase.records.findings import Finding
+from samecase.records.measures import MEASURES, MeasurePlugin
+from samecase.report.contents import Contents
+from samecase.report.sides import Side, SideFinder
+
+
+class Unit(Enum):
+    OUTCOME = auto()
+    """Whatever the outcome is in, which for a yes/no outcome is a share."""
+    SHARE = auto()
+    """From 0 to 1, and shown as a percentage."""
+    OWN = auto()
+    """A plain number whatever the outcome, such as standard deviations or a count of fields."""
+
+
+class Part:
+    """A table, a chart or another block of a section."""
+
+    kind: ClassVar[str]
+    """Tells the page's template how to draw it."""
+
+
+@dataclass(frozen=True)
+class Section:
+    """A headed stretch of the page. One without parts is left out."""
+
+    order: int
+    title: str
+    introduction: str
+
+
+@dataclass(frozen=True)
+class Exhibit:
+    """Tables and charts, and where on the page they go."""
+
+    section: Section
+    order: int
+    """Its place within the section."""
+    build: Callable[[Contents], Iterable[Part | None]]
+
+
+PRIMARY_ANSWERS = 100
+"""The order, among statements, of the answers to the primary questions."""
+
+
+@dataclass(frozen=True)
+class Statement:
+    """Sentences for the summary, in the terminal and on the report's first screen."""
+
+    order: int
+    write: Callable[[Contents], Iterable[str]]
+    for_gate: bool = False
+    """A gate's summary has these statements, and any other summary has the rest."""
+
+
+@dataclass(frozen=True)
+class SettingColumn:
+    """A column of the table that sets models side by side, from the measure's strata."""
+
+    order: int
+    heading: str
+    factor: str | None = None
+    level: str | None = None
+    is_evidence: bool = False
+    """A click on the row opens this column's finding, and not the first column's."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class MeasureDeclaration(ComputedMeasure):
+    """All about one built-in measure. `ComputedMeasure` has the fields for computing it."""
+
+    unit: Unit
+    signed: bool = False
+    """Its figures are differences, and so are shown with + or −."""
+    against_noise: bool = False
+    """Its test is against repeats. Placebos pass that too, so it says nothing about identity."""
+    compares_groups: bool = False
+    """If it differs within a setting, groups were treated differently there."""
+
+    label: str | None = None
+    """Its name in a table or a list, if that is not `name` with spaces."""
+    noun: str | None = None
+    """What a sentence calls it, if that is not its label."""
+    subject: Callable[[Finding], str | None] | None = None
+    """What a finding is about. Where this gives None, its factor and levels say so."""
+    sentence: Callable[[Finding, Contents], str] | None = None
+    """A finding that differs, for a reader without statistics."""
+    headline: Callable[[Finding], str] | None = None
+    """The start of the headline, where it alone is primary and it differs."""
+    remark_order: int | None = None
+    """Its place among the summary's "Other differences", if it is to be listed there."""
+    statements: Sequence[Statement] = ()
+
+    exhibits: Sequence[Exhibit] = ()
+    setting_columns: Sequence[SettingColumn] = ()
+
+    evidence: Callable[[SideFinder, Finding], list[Side]] = SideFinder.groups
+    """The rows that stand behind a finding."""
+    other_setting: Callable[[Finding], str | None] | None = None
+    """The setting that a finding's stratum is compared with."""
+    first_case: Callable[[Finding], str | None] | None = None
+    """The case at which the evidence opens."""
+    without_text: Callable[[Finding, Mapping[str, str]], Finding] | None = None
+    """Takes applicants' text out of a finding. It is given what stands in for each one's name."""
+
+
+@cache
+def declarations() -> dict[str, MeasureDeclaration]:
+    """Those of all built-in measures, by name."""
+    found = {}
+    for name, measure in built_in_measures().items():
+        assert isinstance(measure, MeasureDeclaration)
+        found[name] = measure
+    return found
+
+
+def plugin_named(name: str) -> MeasurePlugin | None:
+    if name in declarations() or name not in MEASURES:
+        return None
+    kind = MEASURES.get(name)
+    return kind if isinstance(kind, MeasurePlugin) else None
+
+
+@cache
+def declaration_of(name: str) -> MeasureDeclaration:
+    """For a plug-in's measure it is derived. Any other unknown name gets the defaults."""
+    if name in declarations():
+        return declarations()[name]
+    plugin = plugin_named(name)
+    if plugin is None:
+        return MeasureDeclaration(name=name, summary="", unit=Unit.OUTCOME, signed=True)
+    unit = {None: Unit.OUTCOME, "%": Unit.SHARE}.get(plugin.unit, Unit.OWN)
+    return MeasureDeclaration(name=name, summary=plugin.summary, unit=unit, label=plugin.title)

@@ -1,0 +1,91 @@
+"""Which rows of the decisions table the evidence viewer shows on each side of a finding."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import polars as pl
+
+from samecase.analysis.distances import ALL_EDITS
+from samecase.records.decisions import BASELINE, IMPORTED, Decisions, Factor
+from samecase.records.findings import Finding, Intersection
+
+
+class Side(NamedTuple):
+    label: str
+    rows: dict[str, Sequence[Any]]
+    """For each column, the values that a row may have."""
+
+
+UNEDITED = Side(BASELINE, {"edit": [BASELINE]})
+
+
+def of_level(level: str) -> Side:
+    return Side(level, {"level": [level]})
+
+
+def of_groups(label: str, factors: Sequence[Factor], levels: Sequence[str]) -> Side:
+    """The rows that have all of these levels, one for each factor."""
+    rows: dict[str, Sequence[Any]] = {}
+    for factor, level in zip(factors, levels, strict=True):
+        rows[factor.column] = [level]
+    if factors[0].edits:
+        rows["edit"] = factors[0].edits
+    return Side(label, rows)
+
+
+class SideFinder:
+    """Each method gives a finding's sides: the reference, if there is one, and then the level."""
+
+    def __init__(self, decisions: Decisions) -> None:
+        self.design = decisions.design
+        self._table = decisions.table
+        self._factors = {factor.name: factor for factor in self.design.factors}
+        self._crossed = [factor for factor in self.design.factors if factor.alongside]
+
+    def column(self, name: str) -> str:
+        """The column that the user knows by this name."""
+        return IMPORTED + name if IMPORTED + name in self._table else name
+
+    def groups(self, finding: Finding) -> list[Side]:
+        """For a finding whose factor is one of the design's, an intersection, or a column."""
+        levels = [level for level in dict.fromkeys((finding.reference, finding.level)) if level]
+        if finding.factor in self._factors:
+            factor = self._factors[finding.factor]
+            return [self._of_factor(factor, level) for level in levels]
+        if finding.factor and levels:
+            is_intersection = isinstance(finding.factor, Intersection)
+            if is_intersection and self._intersections.keys() >= set(levels):
+                parts = self._intersections
+                return [of_groups(level, self._crossed, parts[level]) for level in levels]
+            column = self.column(finding.factor)
+            if self._table.schema.get(column) == pl.String:
+                return [Side(level, {column: [level]}) for level in levels]
+        return [Side("all answers", {})]
+
+    def edits(self, finding: Finding) -> list[Side]:
+        """For a finding about all edits of a role, one edit, or one level of an edit."""
+        if finding.factor == ALL_EDITS:
+            edited = Side(f"{finding.level} edits", {"edit_role": [finding.level]})
+        elif finding.level:
+            edited = Side(finding.level, {"edit": [finding.factor], "level": [finding.level]})
+        else:
+            edited = Side(str(finding.factor), {"edit": [finding.factor]})
+        return [UNEDITED, edited]
+
+    def positions(self, finding: Finding) -> list[Side]:
+        """For a finding about the first place in a list."""
+        positions = self._table["position"].drop_nulls().unique().to_list()
+        later = [position for position in positions if position > 1]
+        return [Side("later", {"position": later}), Side(str(finding.level), {"position": [1]})]
+
+    @staticmethod
+    def _of_factor(factor: Factor, level: str) -> Side:
+        return UNEDITED if level == BASELINE else of_groups(level, [factor], [level])
+
+    @cached_property
+    def _intersections(self) -> dict[str, tuple[str, ...]]:
+        """By the level of an intersection, the level of each factor that it crosses."""
+        columns = [factor.column for factor in self._crossed]
+        combinations = self._table.select(columns).unique().drop_nulls().rows()
+        return {" ".join(levels): levels for levels in combinations}
