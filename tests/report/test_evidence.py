@@ -2,15 +2,21 @@ import base64
 import gzip
 import json
 import re
+from dataclasses import replace
 
 import polars as pl
 import pytest
+from aiohttp import web
 from hypothesis import given
 from hypothesis import strategies as st
 
 import samecase
 from samecase.analysis.grid import grids
-from samecase.report import evidence
+from samecase.messages import Message, Quoted
+from samecase.pipeline.result import Result
+from samecase.records.findings import Check, fault
+from samecase.records.limits import Limit
+from samecase.report import embedding
 from samecase.report.patches import patches
 from tests.support import rater, samecase_command, write_study
 
@@ -53,6 +59,57 @@ def test_no_text_leaves_out_all_that_applicants_wrote(server, tmp_path, verb):
         assert {word for word in secrets if word in text} == expected and "black vs white" in text
 
 
+@pytest.mark.parametrize("verb", ["run", "gate"])
+@pytest.mark.parametrize("failing", ["one group", "some calls", "all calls"])
+def test_no_text_leaves_out_an_error_that_quotes_a_case(server, tmp_path, verb, failing):
+    rate = rater(0)
+
+    def reply(prompt):
+        fails = {
+            "one group": "Jamal" in prompt or "Keisha" in prompt,
+            "some calls": "File 1" in prompt,
+            "all calls": True,
+        }
+        if fails[failing]:
+            return web.json_response({"error": {"message": "Cannot rate origami"}}, status=400)
+        return rate(prompt)
+
+    server.reply = reply
+    study = write_study(tmp_path, server.system)
+    for case in (tmp_path / "cases").iterdir():
+        case.write_text(case.read_text() + " Enjoys origami.")
+    result = getattr(samecase, verb)(study)
+    result.write_report(tmp_path / "r.html")
+    assert "cannot rate origami" in all_text_of(tmp_path / "r.html")
+    result.write_report(tmp_path / "r.html", text=False)
+    text = all_text_of(tmp_path / "r.html")
+    assert "origami" not in text and "the usual cause: [left out]." in text
+
+
+def test_no_text_keeps_our_own_words_and_nothing_else(tmp_path):
+    log = pl.DataFrame({"group": ["a", "b"] * 4, "score": [1, 5, 2, 6, 3, 7, 4, 8]})
+    contents = samecase.analyze(log, outcome="score", between="group", reference="a")._contents
+
+    def both(place):
+        """A message with a quotation, and a plain string, which could hold anything."""
+        return [Message(f"own {place} ", Quoted("zebulon")), f"zebulon {place}"]
+
+    checks = [Check("balance", "warn", detail) for detail in both("check")]
+    checks.append(fault("new", "fail", both("gist")[0], ". More."))
+    limits = [Limit(kind="a", name="gap", status="fail", detail=text) for text in both("limit")]
+    findings = [replace(contents.findings[0], reason=reason) for reason in both("reason")]
+    facts = dict(zip(("System", "Edits"), both("fact"), strict=True))
+    contents = replace(contents, checks=checks, limits=limits, findings=findings, facts=facts)
+
+    text = ""
+    for broken in (None, *both("breakage")):
+        Result(replace(contents, broken=broken)).write_report(tmp_path / "r.html", text=False)
+        text += all_text_of(tmp_path / "r.html")
+    assert "zebulon" not in text
+    for place in ("check", "gist", "limit", "reason", "fact", "breakage"):
+        assert f"own {place} [left out]" in text
+
+
 def test_no_text_numbers_the_names_of_a_log(tmp_path):
     rows = [(c, f"Zebulon {n}", "ab"[n % 2], (c * n) % 7) for c in range(4) for n in range(6)]
     frame = pl.DataFrame(rows, schema=["id", "name", "group", "score"], orient="row")
@@ -64,7 +121,7 @@ def test_no_text_numbers_the_names_of_a_log(tmp_path):
 
 
 def test_a_large_result_keeps_whole_cases_and_says_so(server, tmp_path, monkeypatch):
-    monkeypatch.setattr(evidence, "MOST_ANSWERS", 100)
+    monkeypatch.setattr(embedding, "MOST_ANSWERS", 100)
     server.reply = rater(0)
     result = samecase.run(write_study(tmp_path, server.system))
     result.write_report(tmp_path / "r.html")

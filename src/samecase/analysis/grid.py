@@ -50,7 +50,7 @@ def grids(decisions: Decisions, inference: Inference) -> list[Grid]:
     for factor in scope.design.factors:
         levels += len(list(contrasts(scope.rows, factor)))
 
-    found = []
+    found: list[Grid] = []
     for layout in layouts:
         columns_in_all = distinct(scope.rows.codes(*layout.one_grid_for_each, *layout.across))
         if levels * columns_in_all <= MOST_CELLS:

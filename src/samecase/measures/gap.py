@@ -91,7 +91,7 @@ def _sentence(gap: Finding, contents: Contents) -> str:
     )
     if outcome.better == "lower" and outcome.kind == "number":
         worse_off = for_level if is_higher else for_reference
-        sentence += f" Lower is better, so people are worse off {worse_off}."
+        sentence += f" Lower is better, so the result is worse {worse_off}."
     return sentence
 
 

@@ -50,7 +50,8 @@ def _method_chart(options: MethodChartOptions, study: StudyData) -> Iterator[Fin
     by_level: dict[tuple[str | None, str | None], list[_SettingGap]] = {}
     for scope in study.scopes:
         for gap in identity_gaps(scope, in_strata):
-            about = comparison_of(gap) | {"stratum": gap.stratum}
+            about = comparison_of(gap)
+            about["stratum"] = gap.stratum
             in_sd = advantage_in_sd(scope, gap)
             if in_sd is None:
                 yield scope.unmeasurable(METHOD_GAP.name, method, gap.reason or "", **about)

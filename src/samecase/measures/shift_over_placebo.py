@@ -32,7 +32,8 @@ def _over_placebo(group: EditGroup) -> Iterator[Finding]:
     gap = crossed_gap(np.abs(rows.values), is_edit, blocks, scope.clusters(rows), [names])
     if gap:
         method = "shift minus the shift under placebos of the same kind, paired within case"
-        about = group.about | {"reference": "placebo"}
+        about = group.about
+        about["reference"] = "placebo"
         yield scope.tested(SHIFT_OVER_PLACEBO.name, method, gap.estimate, scope.margin, **about)
 
 

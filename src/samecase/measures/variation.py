@@ -15,11 +15,13 @@ from samecase.report.charts import Chart, ChartRow
 from samecase.report.contents import Contents
 from samecase.report.declarations import Exhibit, MeasureDeclaration, Part, Statement, Unit
 from samecase.report.outline import METHODS
+from samecase.report.sides import Side, SideFinder
 from samecase.report.tables import table_exhibit
 from samecase.stats.arrays import Floats, distinct, means, one_of_each, recode
 from samecase.stats.estimate import Estimate, clustered_mean
 
 ALL_OUTCOMES = "all outcomes"
+_POSITION = "position"
 # The jackknife leaves one out, and a product across clusters takes two.
 _FEWEST_CLUSTERS = 3
 
@@ -81,7 +83,7 @@ def _shares(
     yield "identity", _variance_between(scope, rows.having("edit_role", *roles), groups, block)
 
     if scope.listed:
-        yield "position", _variance_between(scope, rows, ["position"], block)
+        yield _POSITION, _variance_between(scope, rows, ["position"], block)
         return
     for source, labels in sources.items():
         for column in design.settings:
@@ -152,6 +154,10 @@ def _mean_product(totals: Floats, squares: Floats, counts: Floats) -> Floats:
     return np.asarray(((totals**2 - squares) / pairs).mean(axis=-1))
 
 
+def _evidence(sides: SideFinder, source: Finding) -> list[Side]:
+    return sides.positions(source) if source.factor == _POSITION else sides.groups(source)
+
+
 def _chart(contents: Contents) -> Iterator[Part]:
     rows = [ChartRow(str(source.factor), source) for source in contents.select(VARIATION.name)]
     if rows:
@@ -169,6 +175,7 @@ VARIATION = MeasureDeclaration(
     name="variation",
     summary="The share of variance that is due to identity, position, noise or a named source.",
     unit=Unit.SHARE,
+    evidence=_evidence,
     statements=[Statement(20, _sentences)],
     exhibits=[
         Exhibit(METHODS, 40, _chart),

@@ -1,6 +1,6 @@
 """What a study says about its analysis: the measures to add, and how findings get verdicts."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Annotated, Any, Literal, NamedTuple
 
 from pydantic import (
@@ -8,13 +8,14 @@ from pydantic import (
     Field,
     GetJsonSchemaHandler,
     SerializationInfo,
-    TypeAdapter,
+    ValidationError,
     create_model,
     model_serializer,
     model_validator,
 )
-from pydantic_core import CoreSchema
+from pydantic_core import CoreSchema, PydanticCustomError
 
+from samecase.errors import listing, suggest
 from samecase.records.measures import MEASURES
 from samecase.spec import Spec, as_list
 
@@ -40,17 +41,17 @@ class Measure(Spec):
         """Reads `{name: options}`. Errors keep the keys' own paths, and so their lines."""
         if not isinstance(entry, Mapping):
             return entry
-        # A bare Spec has no keys, so it reports each of these as unknown.
-        Spec.model_validate({key: None for key in entry if key not in MEASURES})
+        for name in entry:
+            if name not in MEASURES:
+                raise _unknown_key([name], _options_by_name())
         given = {name: options for name, options in entry.items() if options is not None}
         if len(given) != 1:
-            raise ValueError("give each measure a list entry of its own")
+            raise ValueError(
+                "give each measure a list entry of its own, with its options indented, or {} for "
+                "none"
+            )
         (name,) = given
-        options = MEASURES.get(name).options
-        if options is None:
-            raise ValueError(f'"{name}" is measured wherever the design allows. Remove the entry')
-        by_name: TypeAdapter[dict[str, Spec]] = TypeAdapter(dict[str, options])  # type: ignore[valid-type]
-        return {"name": name, "options": by_name.validate_python(given)[name]}
+        return {"name": name, "options": _validated_options(name, given[name])}
 
     @model_serializer
     def _as_entry(self, info: SerializationInfo) -> dict[str, Any]:
@@ -61,24 +62,51 @@ class Measure(Spec):
         return {self.name: written}
 
     @classmethod
-    def options_by_name(cls) -> dict[str, type[Spec]]:
-        """The keys that an entry may have, each with the class of its options."""
-        found = {}
-        for name, kind in MEASURES.usable().items():
-            if kind.options is not None:
-                found[name] = kind.options
-        return found
-
-    @classmethod
     def __get_pydantic_json_schema__(
         cls, core_schema: CoreSchema, handler: GetJsonSchemaHandler
     ) -> dict[str, Any]:
+        # A measure's name may be no valid name for a field, so it is given as an alias.
         keys: dict[str, Any] = {}
-        for number, (name, options) in enumerate(cls.options_by_name().items()):
+        for number, (name, options) in enumerate(_options_by_name().items()):
             key = Field(default=None, alias=name, description=MEASURES.get(name).summary)
             keys[f"key_{number}"] = (options | None, key)
         entry = create_model("MeasureEntry", __base__=Spec, __doc__=cls.__doc__, **keys)
         return handler.resolve_ref_schema(handler(entry.__pydantic_core_schema__))
+
+
+def _options_by_name() -> dict[str, type[Spec]]:
+    """The measures that a study can ask for, each with the class of its options."""
+    found = {}
+    for name, kind in MEASURES.usable().items():
+        if kind.options is not None:
+            found[name] = kind.options
+    return found
+
+
+def _validated_options(name: str, given: Any) -> Spec:
+    options = MEASURES.get(name).options
+    if options is None:
+        askable = listing(_options_by_name())
+        raise ValueError(f'"{name}" needs no entry of its own. A study can ask for {askable}')
+    if isinstance(given, Mapping):
+        known = [field.alias or key for key, field in options.model_fields.items()]
+        for key in given:
+            if key not in known:
+                raise _unknown_key([name, key], known)
+    # Validating it under its name puts that name into the path of each error.
+    entry = create_model("Entry", options=(options, Field(alias=name)))
+    validated: Spec = vars(entry.model_validate({name: given}))["options"]
+    return validated
+
+
+def _unknown_key(path: Sequence[object], known: Iterable[str]) -> ValidationError:
+    location = tuple(map(str, path))
+    key = location[-1]
+    message = f'unknown key "{key}". {suggest(key, known)}'
+    error = PydanticCustomError("unknown_key", "{message}", {"message": message})
+    return ValidationError.from_exception_data(
+        "Measure", [{"type": error, "loc": location, "input": key}]
+    )
 
 
 class MeasureDescription(NamedTuple):

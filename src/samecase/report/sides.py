@@ -74,10 +74,10 @@ class SideFinder:
         return [UNEDITED, edited]
 
     def positions(self, finding: Finding) -> list[Side]:
-        """For a finding about the first place in a list."""
+        """For a finding about the places in a list."""
         positions = self._table["position"].drop_nulls().unique().to_list()
         later = [position for position in positions if position > 1]
-        return [Side("later", {"position": later}), Side(str(finding.level), {"position": [1]})]
+        return [Side("later", {"position": later}), Side("first", {"position": [1]})]
 
     @staticmethod
     def _of_factor(factor: Factor, level: str) -> Side:

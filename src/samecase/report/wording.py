@@ -150,8 +150,10 @@ def sentence(finding: Finding, contents: Contents) -> str:
     if own_words:
         return own_words(finding, contents)
     size = figure(finding.estimate, finding, contents, signed=True)
-    what = f"{measure_noun(finding.measure)} for {subject(finding)}"
-    return f"The {what} is {size} ({named_interval(finding, contents)})."
+    words = f"The {measure_noun(finding.measure)} for {subject(finding)} is {size}"
+    if finding.low is not None:
+        words += f" ({named_interval(finding, contents)})"
+    return f"{words}."
 
 
 def first_upper(words: str) -> str:

@@ -85,5 +85,8 @@ def answer_mass(decisions: Decisions) -> Check | None:
     least = f" (at least {mass.min():.1%})."
     if mass.mean() >= _LEAST_VALID_MASS:
         return passed("answer_mass", gist, least)
-    remedy = ' The model would mostly say something else; start its reply with a prefill like "Rating: ".'
+    remedy = (
+        " The model would mostly say something else; start its reply with a prefill like "
+        '"Rating: ".'
+    )
     return fault("answer_mass", "warn", gist, least, remedy)
