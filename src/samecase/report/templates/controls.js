@@ -2,36 +2,47 @@
 document.addEventListener("click", async ({ target, clientY }) => {
   const cell = target.closest("[data-evidence]");
   const chart = target.closest("svg")?.closest("[data-rows]");
-  const name = target.dataset?.download;
+  const download = target.dataset?.download;
   if (cell && !getSelection().toString()) showEvidence(cell.dataset.evidence);
-  else if (chart) {
-    const labels = chart.querySelectorAll("[aria-label^='Y-axis'] .role-axis-label text");
-    const row = [...labels].findIndex((label) => {
-      const box = label.getBoundingClientRect();
-      return Math.abs(box.y + box.height / 2 - clientY) < box.height * 0.8;
-    });
-    if (row >= 0) showEvidence(chart.dataset.rows.split(" ")[row]);
-  } else if (name) save(name, await unpacked(name).blob());
+  else if (chart) showEvidenceOfRow(chart, clientY);
+  else if (download) save(download, await unpacked(download).blob());
   else if (target.matches("dialog")) target.close();
 });
 
+// A chart's row is found by the label at the height of the click.
+function showEvidenceOfRow(chart, height) {
+  const labels = chart.querySelectorAll("[aria-label^='Y-axis'] .role-axis-label text");
+  const row = [...labels].findIndex((label) => {
+    const box = label.getBoundingClientRect();
+    return Math.abs(box.y + box.height / 2 - height) < box.height * 0.8;
+  });
+  if (row >= 0) showEvidence(chart.dataset.rows.split(" ")[row]);
+}
+
 // A table is one stop for Tab, and the arrow keys move inside it.
-const STEPS = new Map([["ArrowUp", [-1, 0]], ["ArrowDown", [1, 0]], ["ArrowLeft", [0, -1]], ["ArrowRight", [0, 1]]]);
+const STEPS = new Map([
+  ["ArrowUp", { rows: -1, columns: 0 }],
+  ["ArrowDown", { rows: 1, columns: 0 }],
+  ["ArrowLeft", { rows: 0, columns: -1 }],
+  ["ArrowRight", { rows: 0, columns: 1 }],
+]);
+
 document.addEventListener("keydown", (event) => {
   const step = STEPS.get(event.key);
   const table = step && event.target.closest(".scroll")?.querySelector("table");
-  if (!table) return;
-  const cell = event.target.closest("td, th");
-  let next = cell ? null : step[0] > 0 && table.querySelector("button");
-  if (cell) {
-    let [row, column] = [cell.parentElement.rowIndex, cell.cellIndex];
-    let beside;
-    while (!next && (beside = table.rows[(row += step[0])]?.cells[(column += step[1])])) next = beside.querySelector("button");
-  }
+  const next = table && nextButton(table, event.target.closest("td, th"), step);
   if (!next) return;
   event.preventDefault();
   next.focus();
 });
+
+// Cells without a button are passed over. From outside any cell, only the down arrow leads in.
+function nextButton(table, cell, step) {
+  if (!cell) return step.rows > 0 ? table.querySelector("button") : null;
+  const beside = table.rows[cell.parentElement.rowIndex + step.rows]?.cells[cell.cellIndex + step.columns];
+  if (!beside) return null;
+  return beside.querySelector("button") ?? nextButton(table, beside, step);
+}
 
 document.querySelectorAll("figure svg").forEach((chart, index) => {
   const name = `chart-${index + 1}.svg`;

@@ -62,13 +62,18 @@ function alignedLines(original, left, right) {
   return rows;
 }
 
+// Unless `whole` is set, each run of lines far from any difference becomes one row of dots.
 function diffTable(rows, whole) {
-  const near = (number) =>
+  const isNearDifference = (number) =>
     rows.slice(Math.max(0, number - CONTEXT_LINES), number + CONTEXT_LINES + 1).some((row) => row.differs);
-  const shown = rows.map((_, number) => whole || near(number));
-  const lines = rows.map((row, number) => {
-    const sides = shown[number] ? row.sides : (number === 0 || shown[number - 1]) && ["…", "…"];
-    return sides && element("tr", {}, sides.map((side) => element("td", {}, side)));
+  const line = (sides) => element("tr", {}, sides.map((side) => element("td", {}, side)));
+  const lines = [];
+  let skipping = false;
+  rows.forEach((row, number) => {
+    const shown = whole || isNearDifference(number);
+    if (shown) lines.push(line(row.sides));
+    else if (!skipping) lines.push(line(["…", "…"]));
+    skipping = !shown;
   });
   return element("table", { className: "sides" }, lines);
 }

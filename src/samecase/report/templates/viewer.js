@@ -1,5 +1,6 @@
 // The evidence behind a figure: one case at a time, with the reference on the left.
 const ANSWERS_AT_ONCE = 100;
+const PREVIEW_LETTERS = 600;
 let loading;
 
 async function load() {
@@ -80,36 +81,55 @@ function blockView(data, selection, block) {
 }
 
 function documentsView(data, block, columns) {
-  const variants = block.sides.map((rows) => [
-    ...new Map(rows.filter((row) => data.documentOf[row.index] !== null).map((row) => [data.documentOf[row.index], nameOf(row)])),
-  ]);
   if (block.sides.some((rows) => !rows.length)) {
     return [element("p", { className: "note documents" }, "The two were never shown the same case, or in the same list.")];
   }
+  const variants = block.sides.map((rows) => variantsOf(data, rows));
   if (variants.some((each) => !each.length)) {
     return [element("p", { className: "note" }, "This file does not hold the documents for these answers.")];
   }
-  const picked = variants.map(() => 0);
+  const picked = variants.map((each) => each[0]);
   const whole = element("input", { type: "checkbox", onchange: draw });
   const table = element("div", { className: "documents" });
   function draw() {
-    const [left, right] = variants.map((each, side) => data.documents[each[picked[side]][0]]);
-    if (right && left[0] === right[0]) {
-      const lines = alignedLines(data.originals[left[0]], left[1], right[1]);
-      const alike = !lines.some((line) => line.differs);
-      const remark = alike && element("p", { className: "note" }, "The two documents are the same.");
-      table.replaceChildren(remark || "", diffTable(lines, whole.checked));
-    } else {
-      const texts = [left, right].filter(Boolean).map(([original, patches]) => patched(Array.from(data.originals[original]), patches));
-      table.replaceChildren(diffTable([{ sides: texts.map((text) => (whole.checked || text.length < 600 ? text : `${text.slice(0, 600)}…`)) }], true));
-    }
+    table.replaceChildren(...compared(data, picked, whole.checked));
   }
   draw();
   const choosers = variants.map((each, side) =>
-    chooser("Document", each.map(([, name]) => name), (index) => ((picked[side] = index), draw())),
+    chooser("Document", each.map((variant) => variant.name), (index) => {
+      picked[side] = each[index];
+      draw();
+    }),
   );
   const several = variants.some((each) => each.length > 1);
   return [several ? columns(choosers) : "", table, element("label", {}, whole, "Show the whole document")];
+}
+
+// The different documents that these rows were shown.
+function variantsOf(data, rows) {
+  const variants = new Map();
+  for (const row of rows) {
+    const number = data.documentOf[row.index];
+    if (number === null) continue;
+    const [original, patches] = data.documents[number];
+    variants.set(number, { name: nameOf(row), original, patches });
+  }
+  return [...variants.values()];
+}
+
+// Two variants of one case are aligned line by line. Other documents only stand side by side.
+function compared(data, variants, whole) {
+  const [left, right] = variants;
+  if (right && left.original === right.original) {
+    const lines = alignedLines(data.originals[left.original], left.patches, right.patches);
+    if (lines.some((line) => line.differs)) return [diffTable(lines, whole)];
+    return [element("p", { className: "note" }, "The two documents are the same."), diffTable(lines, whole)];
+  }
+  const sides = variants.map(({ original, patches }) => {
+    const text = patched(Array.from(data.originals[original]), patches);
+    return whole || text.length < PREVIEW_LETTERS ? text : `${text.slice(0, PREVIEW_LETTERS)}…`;
+  });
+  return [diffTable([{ sides }], true)];
 }
 
 const nameOf = ({ cells }) => (cells.position === null ? cells.level : `place ${cells.position}: ${cells.case}, ${cells.level}`);
