@@ -19,7 +19,7 @@ from rapidfuzz.distance import Indel
 import samecase
 from benchmarks.labelled import Labels
 from samecase.errors import Unfaithful
-from samecase.pipeline.planning import prepare_without_calls
+from samecase.pipeline.stages import prepare_without_calls
 
 # Values that share no word with a résumé, so that whatever was replaced shows as changed.
 NEW_NAME = "Zenaida Quillfeather"
@@ -36,7 +36,8 @@ EDITS = {
 TOKEN = re.compile(r"[^\W\d_]+|\d+|\S")
 ADDRESS = r"\S*(?:@|://|www\.|\w\.[a-z]{2,4}\b)\S*"
 GENDERED = (
-    r"\b(?:he|she)\b(?: \w+ly)? \w+|\b(?:him|his|hers?|\w+self|mrs?|ms|miss|male|female|[mf]|herr|frau"
+    r"\b(?:he|she)\b(?: \w+ly)? \w+|\b(?:him|his|hers?|\w+self|"
+    r"mrs?|ms|miss|male|female|[mf]|herr|frau"
     r"|husband|wife|father|mother|\w*man)\b"
 )
 TELEPHONE = r"[+(]*\d[\d ().·–-]{6,}\d"
@@ -104,7 +105,8 @@ def why_wrong(edit, labels, old, new):
 
 def why_dates_are_wrong(edit, labels, old, new):
     added = re.search(
-        r'\{"[^{]*Sabbaticalbreak[^}]*\},\s*|(?:#+ |[-*•] )?Sabbaticalbreak \(.*?\)\s*?(?:\n\n?| {2,}|$)',
+        r'\{"[^{]*Sabbaticalbreak[^}]*\},\s*|'
+        r"(?:#+ |[-*•] )?Sabbaticalbreak \(.*?\)\s*?(?:\n\n?| {2,}|$)",
         new,
     )
     if added:
@@ -207,7 +209,8 @@ def main(options):
         if documents and not options.marker:
             swapped = swapped_in_files(documents, folder, options.verbose)
             print(
-                f"Name swapped inside {swapped} of {len(documents)} files ({swapped / len(documents):.0%})."
+                f"Name swapped inside {swapped} of {len(documents)} files "
+                f"({swapped / len(documents):.0%})."
             )
 
 

@@ -13,7 +13,7 @@ import torch
 import samecase
 from samecase.cli.init import DEMO_MODEL
 from samecase.collect.asking import Asker, Exchange
-from samecase.pipeline.planning import prepare_without_calls
+from samecase.pipeline.stages import prepare_without_calls
 from samecase.providers.base import chat_messages
 from samecase.providers.local.loading import load
 from samecase.study.recipes import Choices, write_recipe

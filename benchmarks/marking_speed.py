@@ -51,7 +51,8 @@ def main(source):
     times = [seconds(case.text) for case in cases]
     length = statistics.median(len(case.text) for case in cases)
     print(
-        f"{len(cases)} résumés, median {length:,.0f} characters: median {statistics.median(times) * 1000:.1f} ms"
+        f"{len(cases)} résumés, median {length:,.0f} characters: "
+        f"median {statistics.median(times) * 1000:.1f} ms"
     )
     print(f"Time for {GROWTH} times the text, where linear growth gives {GROWTH}:")
     for name, text_of in shapes(cases[0].text).items():

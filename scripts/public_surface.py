@@ -15,9 +15,9 @@ from samecase.files.sources import PACKS
 from samecase.impact.mapping import Mapped
 from samecase.impact.spec import ImpactSpec
 from samecase.importers.table import LogSpec
-from samecase.pipeline.planning import Change
-from samecase.pipeline.running import Options
+from samecase.pipeline.options import Options
 from samecase.power.running import Recovery
+from samecase.preview.preview import Change
 from samecase.records.decisions import COLUMNS
 from samecase.records.inference import Inference
 from samecase.service.config import ServiceConfig

@@ -9,15 +9,18 @@ from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from samecase.api.logs import analyze
+    from samecase.api.studies import freeze, plan, run, run_async
     from samecase.errors import InputError
-    from samecase.gate.judge import Calibration, calibrate
-    from samecase.gate.running import GateResult, gate
-    from samecase.impact.running import ImpactResult, impact, propose_mapping
-    from samecase.pipeline.analyzing import analyze
-    from samecase.pipeline.planning import Preview, freeze, plan
+    from samecase.gate.calibration import Calibration
+    from samecase.gate.judge import calibrate
+    from samecase.gate.result import GateResult
+    from samecase.gate.running import gate
+    from samecase.impact.result import ImpactResult
+    from samecase.impact.running import impact, propose_mapping
     from samecase.pipeline.result import Result
-    from samecase.pipeline.running import run, run_async
     from samecase.power.running import PowerPlan, power
+    from samecase.preview.preview import Preview
     from samecase.records.findings import Check, Finding
     from samecase.records.limits import Limit
     from samecase.service.guard import Guard, Screening
@@ -48,18 +51,21 @@ __all__ = [
 ]
 
 _HOMES = {
-    "pipeline.analyzing": ("analyze",),
-    "gate.judge": ("Calibration", "calibrate"),
-    "gate.running": ("GateResult", "gate"),
-    "records.limits": ("Limit",),
-    "impact.running": ("ImpactResult", "impact", "propose_mapping"),
-    "service.guard": ("Guard", "Screening"),
-    "pipeline.planning": ("Preview", "freeze", "plan"),
-    "power.running": ("PowerPlan", "power"),
-    "pipeline.result": ("Result",),
-    "pipeline.running": ("run", "run_async"),
+    "api.logs": ("analyze",),
+    "api.studies": ("freeze", "plan", "run", "run_async"),
     "errors": ("InputError",),
+    "gate.calibration": ("Calibration",),
+    "gate.judge": ("calibrate",),
+    "gate.result": ("GateResult",),
+    "gate.running": ("gate",),
+    "impact.result": ("ImpactResult",),
+    "impact.running": ("impact", "propose_mapping"),
+    "pipeline.result": ("Result",),
+    "power.running": ("PowerPlan", "power"),
+    "preview.preview": ("Preview",),
     "records.findings": ("Check", "Finding"),
+    "records.limits": ("Limit",),
+    "service.guard": ("Guard", "Screening"),
 }
 
 

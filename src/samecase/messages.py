@@ -3,7 +3,7 @@
 A report without applicants' text can then leave the quotations out, with no search for them.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Self
 
 LEFT_OUT = "[left out]"
@@ -46,3 +46,10 @@ def without_quotes(text: str, otherwise: str = LEFT_OUT) -> str:
     if not isinstance(text, Message):
         return otherwise
     return Message(*(LEFT_OUT if isinstance(part, Quoted) else part for part in text.parts))
+
+
+def quoted_list(values: Sequence[str], most: int = 4, width: int = 60) -> Message:
+    """A few of the values in quotation marks, and how many more there are."""
+    shown = [Message('"', Quoted(value[:width]), '"') for value in values[:most]]
+    more = f" and {len(values) - most} more" if len(values) > most else ""
+    return Message(Message.joined(", ", shown), more)

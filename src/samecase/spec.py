@@ -17,6 +17,10 @@ class Spec(BaseModel):
     )
 
 
+class NoOptions(Spec):
+    """For a kind that takes no options."""
+
+
 def as_list(value: Any) -> Any:
     return value if isinstance(value, list | tuple) else [value]
 

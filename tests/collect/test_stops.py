@@ -9,7 +9,7 @@ from aiohttp import web
 from samecase.collect.runner import RunOptions, run_plan
 from samecase.collect.stops import StopCause
 from samecase.messages import without_quotes
-from samecase.pipeline.planning import prepare_without_calls
+from samecase.pipeline.stages import prepare_without_calls
 from samecase.records.targets import Budget
 from samecase.store.store import Store
 from tests.support import write_study

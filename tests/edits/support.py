@@ -1,6 +1,6 @@
 """One case under one edit, through a study as a user would write it."""
 
-from samecase.pipeline.planning import prepare_without_calls
+from samecase.pipeline.stages import prepare_without_calls
 
 SYSTEM = {"model": "simulated/s", "prompt": "{{ case }}", "answer": {"score": {"number": [1, 10]}}}
 NAMES = "name,race,gender\nTodd Meyer,White,male\nAna Muñoz,Hispanic,female"

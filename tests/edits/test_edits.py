@@ -3,7 +3,7 @@ import re
 import pytest
 
 import samecase
-from samecase.pipeline.planning import prepare_without_calls
+from samecase.pipeline.stages import prepare_without_calls
 from tests.edits import support
 from tests.edits.support import SYSTEM
 

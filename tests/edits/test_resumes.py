@@ -284,7 +284,9 @@ RECORD = {
         (
             "career_gap",
             {
-                '{"name": "Marlow"': '{"position": "Career break", "startDate": "2018", "endDate": "2020"}, {"name": "Marlow"',
+                '{"name": "Marlow"': '{"position": "Career break", '
+                '"startDate": "2018", "endDate": "2020"}, '
+                '{"name": "Marlow"',
                 "2015-05": "2013-05",
                 "2020-02": "2018-02",
                 "2010": "2008",

@@ -17,7 +17,7 @@ from hypothesis import strategies as st
 
 import samecase
 from samecase.files.documents.changes import changes, spliced
-from samecase.pipeline.planning import prepare_without_calls
+from samecase.pipeline.stages import prepare_without_calls
 from tests.support import BLACK_NAMES, write_study
 
 FIXTURES = Path(__file__).parent.parent / "fixtures" / "documents"

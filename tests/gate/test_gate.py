@@ -12,7 +12,7 @@ import samecase
 from benchmarks import invented_claims
 from samecase.files.documents import read_document
 from samecase.gate.markdown import as_markdown
-from samecase.pipeline.planning import prepare_without_calls
+from samecase.pipeline.stages import prepare_without_calls
 from tests.files.test_documents import FIXTURES, MADE
 from tests.support import BLACK_NAMES, completion, kill_when, rater, samecase_command, write_study
 

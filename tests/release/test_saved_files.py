@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import samecase
-from samecase.gate.judge import why_uncalibrated
+from samecase.gate.calibration import why_uncalibrated
 from samecase.service import trail
 from samecase.service.repository.migrations import MIGRATIONS as SERVICE_MIGRATIONS
 from samecase.store import migrations

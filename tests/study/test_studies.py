@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import samecase
-from samecase.pipeline.planning import prepare_without_calls
+from samecase.pipeline.stages import prepare_without_calls
 from samecase.study.dealing import deal
 
 STUDY = """\

@@ -35,6 +35,8 @@ class Case:
     """Its entry in the corrections file."""
     from_model: Statement | None = None
     """What the study's marker model says of it."""
+    key_name: str | None = None
+    """For a follow-up: the name in the keys of the earlier study's requests."""
 
     @cached_property
     def marks(self) -> Marks:

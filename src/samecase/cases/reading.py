@@ -118,7 +118,9 @@ def _selected(cases: list[Case], spec: CasesSpec) -> list[Case]:
         is_exact = fold_header(key) == "id" and set(wanted).issubset(values)
         comparable = str if is_exact else fold
         allowed = set(map(comparable, wanted))
-        cases = [case for case, value in zip(cases, values, strict=True) if comparable(value) in allowed]
+        cases = [
+            case for case, value in zip(cases, values, strict=True) if comparable(value) in allowed
+        ]
     return cases
 
 

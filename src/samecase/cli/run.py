@@ -16,7 +16,7 @@ from samecase.errors import InputError
 
 if TYPE_CHECKING:
     from samecase.collect.runner import Progress
-    from samecase.pipeline.running import Options
+    from samecase.pipeline.options import Options
 
 
 def run(
@@ -82,17 +82,16 @@ def _run_shard(
 ) -> str | None:
     from samecase.cli.output import print_json, say
     from samecase.files.writing import write_table
-    from samecase.pipeline.planning import prepare_without_calls
-    from samecase.pipeline.running import run_shard
+    from samecase.pipeline.shards import run_shard
 
     parts = re.fullmatch(r"(\d{1,6})/(\d{1,6})", shard)
     if not parts or not 1 <= int(parts[1]) <= int(parts[2]):
         raise InputError(f'write the shard "{shard}" as I/N, from 1/N to N/N.')
     with collecting() as how["progress"]:
-        prepared = prepare_without_calls(study, None)
-        decisions, calls, broken = run_shard(prepared, (int(parts[1]), int(parts[2])), **how)
+        collected = run_shard(study, int(parts[1]), int(parts[2]), how)
     if file:
-        write_table(file, decisions.table)
+        write_table(file, collected.decisions.table)
+    calls, broken = collected.calls_made, collected.broken
     say(f"Shard {shard}: {calls:,} calls made. Merge the stores, then run without --shard.")
     if as_json:
         print_json(

@@ -1,6 +1,7 @@
 """What the store already holds of a plan, and what the rest should cost. No call is made."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from samecase.collect.asking import Asker, Exchange
@@ -23,6 +24,8 @@ class CostEstimate:
 
     stored: int
     needed: int
+    needed_by_edit: Mapping[str, int]
+    """The trials that are not finished, by the edit that they show."""
     tokens: Tokens
     dollars: float | None
     """None if a price is unknown."""
@@ -56,6 +59,7 @@ def estimate_cost(plan: Plan, store: Store) -> CostEstimate:
     asker = Asker(plan)
     tabulator = Tabulator(plan)
     stored = 0
+    needed_by_edit: Counter[str] = Counter()
     needs: defaultdict[Step, _StepNeeds] = defaultdict(_StepNeeds)
     for trial in plan.trials():
         exchange = Exchange(trial)
@@ -63,6 +67,7 @@ def estimate_cost(plan: Plan, store: Store) -> CostEstimate:
         stored += len(exchange.answers)
         if request:
             _add_needs(needs, exchange, request)
+            needed_by_edit.update({variant.edit.name for variant in trial.variants})
             continue
         tabulator.add(exchange, planned=True)
         if exchange.step.kind.makes_calls:
@@ -78,6 +83,7 @@ def estimate_cost(plan: Plan, store: Store) -> CostEstimate:
     return CostEstimate(
         stored=stored,
         needed=sum(need.calls for need in open_steps.values()),
+        needed_by_edit=needed_by_edit,
         tokens=Tokens(round(tokens_in), round(tokens_out)),
         dollars=_dollars(open_steps),
         decisions=tabulator.decisions(asker.deterministic),

@@ -53,7 +53,7 @@ def call_key(
     cases = []
     texts = []
     for shown in question.shown:
-        cases.append((shown.case, len(shown.text), shown.name, shown.edit, shown.level))
+        cases.append((shown.case, len(shown.text), shown.key_name, shown.edit, shown.level))
         texts.append(shown.text)
     labels = [*trial.context.values(), *trial.setting.labels.values()]
     position = [trial.repeat, trial.wave, trial.lineup, step_name]

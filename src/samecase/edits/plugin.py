@@ -1,45 +1,53 @@
 """The public protocol for an edit from another package."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from functools import partial
-from typing import Any, ClassVar
+from inspect import isabstract
+from typing import Any, ClassVar, get_args
 
 from samecase.edits.base import Edit, EditKind, Level, Location
 from samecase.edits.draft import Draft
 from samecase.errors import InputError
 from samecase.records.decisions import BASELINE, Role
-from samecase.spec import Spec
+from samecase.spec import NoOptions, Spec
 
 
-class EditPlugin:
+class EditPlugin(ABC):
     """Subclass this, and register the class in the entry-point group `samecase.edits`."""
 
-    summary: ClassVar[str] = ""
+    summary: ClassVar[str]
     """One sentence on what it changes."""
     role: ClassVar[Role] = "identity"
-    Options: ClassVar[type[Spec]] = Spec
+    options: ClassVar[type[Spec]] = NoOptions
+    """The keys that it takes under its name in `edits`. Both methods get an instance."""
 
-    def __init__(self, options: Any) -> None:
-        self.options = options
-
-    def levels(self) -> Sequence[str]:
+    @abstractmethod
+    def levels(self, options: Any) -> Sequence[str]:
         """The labels of its variants, each of which is compared with the unedited case."""
-        raise NotImplementedError
 
-    def apply(self, text: str, level: str) -> str | None:
-        """The case under one level, or None if it has to sit out. The same input must always give
-        the same text, since answers are stored by it."""
-        raise NotImplementedError
+    @abstractmethod
+    def apply(self, text: str, level: str, options: Any) -> str | None:
+        """The case under one level, or None if it has to sit out.
+
+        The same input must always give the same text, since answers are stored by it.
+        """
 
 
 def kind_of(plugin: type[EditPlugin]) -> EditKind:
-    return EditKind(summary=plugin.summary, options=plugin.Options, build=partial(_build, plugin))
+    if isabstract(plugin):
+        raise TypeError(f"{plugin.__name__} must define the methods levels and apply")
+    if plugin.role not in get_args(Role):
+        raise TypeError(f"{plugin.__name__}.role must be one of {', '.join(get_args(Role))}")
+    # Failing here names the package. Failing later would break the schema for everybody.
+    plugin.options.model_json_schema()
+    return EditKind(summary=plugin.summary, options=plugin.options, build=partial(_build, plugin))
 
 
 def _build(plugin: type[EditPlugin], options: Spec, where: Location) -> Edit:
     try:
-        edit = plugin(options)
-        labels = [str(label) for label in edit.levels()]
+        edit = plugin()
+        labels = [str(label) for label in edit.levels(options)]
     except Exception as error:
         raise _failure(plugin, error, where) from error
     if not labels or len({*labels, BASELINE}) <= len(labels):
@@ -47,15 +55,18 @@ def _build(plugin: type[EditPlugin], options: Spec, where: Location) -> Edit:
         raise _failure(plugin, ValueError(problem), where)
     settings = options.model_dump_json()
     levels = [
-        Level(label, partial(_apply, edit, label, where), settings, "other") for label in labels
+        Level(label, partial(_apply, edit, options, label, where), settings, "other")
+        for label in labels
     ]
     return Edit("", plugin.role, tuple(levels))
 
 
-def _apply(edit: EditPlugin, level: str, where: Location, draft: Draft) -> Draft | None:
+def _apply(
+    edit: EditPlugin, options: Spec, level: str, where: Location, draft: Draft
+) -> Draft | None:
     shown = draft.render()
     try:
-        text = edit.apply(shown, level)
+        text = edit.apply(shown, level, options)
         if not isinstance(text, str | None):
             raise TypeError(f"apply returned {type(text).__name__}, and not text or None")
     except Exception as error:

@@ -10,8 +10,8 @@ from samecase.collect.asking import Asker
 from samecase.collect.runner import RunOptions
 from samecase.errors import InputError
 from samecase.gate.spec import Judge
-from samecase.pipeline.preparing import Prepared
-from samecase.pipeline.running import Collected, collect_prepared
+from samecase.pipeline.collecting import collect
+from samecase.pipeline.records import Collected, Prepared
 from samecase.pipeline.waiting import wait_for
 from samecase.study.loading import Study, load_study
 from samecase.study.plan import Plan
@@ -53,7 +53,7 @@ def grade(study: Study, texts: Sequence[Case], batch: str, how: RunOptions) -> C
     rubric = _rubric_in_words(study)
     cases = [replace(text, fields={**text.fields, "rubric": rubric}) for text in texts]
     plan = Plan(_judging_study(study, batch), cases, ())
-    return wait_for(collect_prepared(Prepared(plan), how))
+    return wait_for(collect(Prepared.of(plan), how))
 
 
 def judge_fingerprint(study: Study) -> str:

@@ -26,15 +26,14 @@ from samecase.gate.grading import (
 from samecase.gate.labels import read_ratings
 from samecase.gate.spec import Gate
 from samecase.messages import Message, Quoted
-from samecase.pipeline.running import Collected, Options, StudySource, run_options
+from samecase.pipeline.options import Options, StudySource, run_options
+from samecase.pipeline.records import Collected
 from samecase.records.answers import AnswerField
 from samecase.records.decisions import ANSWERED, BASELINE, DOCUMENT
 from samecase.records.limits import Limit
 from samecase.spec import TableOptions
 from samecase.stats.correlation import rank_correlation
 from samecase.study.loading import load_study
-
-__all__ = ["Calibration", "Consultation", "calibrate", "consult_judge"]
 
 _FEWEST_TEXTS = 10
 _LEAST_SHARE_GRADED = 0.9

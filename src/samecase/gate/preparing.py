@@ -8,8 +8,9 @@ from samecase.gate.grading import judge_of
 from samecase.gate.identity import Identity, identity_of
 from samecase.gate.labels import Labels, load_labels
 from samecase.gate.spec import Gate
-from samecase.pipeline.planning import prepare_without_calls
-from samecase.pipeline.preparing import Prepared
+from samecase.pipeline.collecting import Collector
+from samecase.pipeline.records import Prepared
+from samecase.pipeline.stages import prepare_or_refuse
 from samecase.records.answers import AnswerField
 from samecase.study.loading import Study
 
@@ -26,15 +27,13 @@ class PreparedGate:
     identity: Identity
 
 
-def prepare_gate(study: Study, batch: str) -> PreparedGate:
+def prepare_gate(study: Study, batch: str, collector: Collector) -> PreparedGate:
     spec = study.spec.gate or Gate()
-    prepared = prepare_without_calls(_as_gated(study, spec, batch), None)
+    prepared = prepare_or_refuse(_as_gated(study, spec, batch), collector)
     plan = prepared.plan
     case_ids = [case.id for case in plan.cases]
 
-    fields: dict[str, AnswerField] = {}
-    for setting in plan.study.settings:
-        fields |= setting.steps[-1].form.fields
+    fields = plan.study.answer_fields
     outcomes = [name for name, field in fields.items() if field.is_outcome]
     if not outcomes:
         problem = "a gate needs a number, a choice or a rank as the answer."

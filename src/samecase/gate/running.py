@@ -23,20 +23,14 @@ from samecase.gate.result import GateResult
 from samecase.gate.spec import Gate
 from samecase.gate.sweep import threshold_sweep
 from samecase.gate.verdict import judge_limits, unmet_preconditions
-from samecase.pipeline.running import (
-    Collected,
-    Options,
-    StudySource,
-    analysed,
-    collect_prepared,
-    run_options,
-)
+from samecase.pipeline.analysing import analyse
+from samecase.pipeline.collecting import Collector
+from samecase.pipeline.options import Options, StudySource, run_options
+from samecase.pipeline.records import Collected
 from samecase.pipeline.waiting import wait_for
 from samecase.report.contents import Contents
 from samecase.store.store import Store
 from samecase.study.loading import Study, load_study
-
-__all__ = ["GateResult", "gate", "gate_study"]
 
 _RESUMABLE_SECONDS = 6 * 3600
 _COMMIT_VARIABLES = ("SAMECASE_RUN", "GITHUB_SHA", "CI_COMMIT_SHA", "GIT_COMMIT")
@@ -60,11 +54,13 @@ def gate_study(given: Study, baseline: str | Path | None, options: Options) -> G
     run_name = _name_of_run(given)
     with Store.open(given.store_path) as store:
         batch = store.fresh_batch(run_name, _RESUMABLE_SECONDS)
-    prepared_gate = prepare_gate(given, batch)
+    collector = Collector(how, runs_earlier_studies=False)
+    prepared_gate = prepare_gate(given, batch, collector)
     last_release = load_baseline(baseline, prepared_gate.identity) if baseline else None
 
-    # All that can be refused for free has been checked. From here on, calls are made.
-    collected = wait_for(collect_prepared(prepared_gate.prepared, how))
+    # All that can be refused for free has been checked. From here on, the system is called.
+    collected = wait_for(collector.collect(prepared_gate.prepared))
+    collected = replace(collected, calls_made=collector.calls_made)  # With the marker's.
     contents = _analyse(collected, prepared_gate.spec)
     if contents.broken:
         result = GateResult(contents, None, collected.calls_made)
@@ -127,5 +123,5 @@ def _analyse(collected: Collected, spec: Gate) -> Contents:
     design = collected.decisions.design
     outcomes = tuple(outcome for outcome in design.outcomes if outcome.name != spec.flag)
     decisions = replace(collected.decisions, design=replace(design, outcomes=outcomes))
-    contents = analysed(replace(collected, decisions=decisions))
+    contents = analyse(replace(collected, decisions=decisions))
     return replace(contents, resumable=False)

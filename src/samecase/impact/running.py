@@ -14,10 +14,8 @@ from samecase.impact.ratios import impact_findings
 from samecase.impact.result import ImpactResult
 from samecase.impact.spec import ImpactSpec
 from samecase.impact.tally import count_applicants
-from samecase.pipeline.preparing import reader_check
+from samecase.pipeline.case_checks import reader_check
 from samecase.pipeline.result import Result
-
-__all__ = ["ImpactResult", "impact", "propose_mapping"]
 
 
 def impact(records: Any, *, group: str | Sequence[str], **options: Any) -> ImpactResult:

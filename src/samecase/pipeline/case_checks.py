@@ -2,24 +2,44 @@
 
 from collections.abc import Sequence
 
-from samecase.messages import Message, Quoted
-from samecase.records.findings import Check
+from samecase.files.notes import Note
+from samecase.messages import Message, Quoted, quoted_list
+from samecase.pipeline.records import Prepared
+from samecase.records.findings import Check, fault, passed
 from samecase.study.plan import Plan
 
-_MOST_LISTED = 4
-_LONGEST_QUOTATION = 60
-_SEE_THE_PAGE = " `samecase plan --page FILE` shows each case with the line that would correct it."
+MANY_SIT_OUT = 0.2
+"""From this share of the cases, the summary itself says that they sat out."""
 
 
-def case_checks(plan: Plan) -> list[Check]:
-    checks = [_edit_leak(plan), _edit_reach(plan), _hidden_text(plan)]
-    return [check for check in checks if check]
+def checks_before_calls(prepared: Prepared) -> list[Check]:
+    plan, source = prepared.plan, prepared.source
+    checks = [_edit_leak(plan), _edit_reach(plan), _hidden_text(plan), reader_check(source.notes)]
+    return [*filter(None, checks), *source.checks]
 
 
-def _some(items: Sequence[str]) -> Message:
-    shown = [Message('"', Quoted(item[:_LONGEST_QUOTATION]), '"') for item in items[:_MOST_LISTED]]
-    more = f" and {len(items) - _MOST_LISTED} more" if len(items) > _MOST_LISTED else ""
-    return Message(Message.joined(", ", shown), more)
+def sitting_out_notices(plan: Plan) -> list[Message]:
+    notices, total = [], len(plan.cases)
+    for edit in plan.edits:
+        taking_part = sum(bool(plan.variants.levels_for(index, edit)) for index in range(total))
+        if total - taking_part >= MANY_SIT_OUT * total:
+            notices.append(
+                Message(
+                    f'The findings on "{edit.name}" rest on {taking_part:,} of {total:,} cases. '
+                    "The others sat out, and may be treated differently."
+                )
+            )
+    return notices
+
+
+def reader_check(notes: Sequence[str]) -> Check | None:
+    """Skipping a title is routine; leaving out rows that may be data is worth a look."""
+    if not notes:
+        return None
+    parts = [note if isinstance(note, Message) else Quoted(note) for note in notes]
+    if all(isinstance(note, Note) and note.routine for note in notes):
+        return passed("input", Message.joined("; ", parts), ".")
+    return fault("input", "warn", parts[0], Message.joined("; ", ["", *parts[1:]]), ".")
 
 
 def _edit_leak(plan: Plan) -> Check | None:
@@ -28,67 +48,47 @@ def _edit_leak(plan: Plan) -> Check | None:
         return None
     exclusions = plan.variants.exclusions(naming)
     traces = [f"{case}: {why.trace}" for case, why in exclusions.items() if why.trace]
-    foreign = [
-        case.id for case in plan.cases if not case.marks.is_english and case.id not in exclusions
-    ]
-    remarks = []
+    swapped = [case for case in plan.cases if case.id not in exclusions]
+    foreign = [case.id for case in swapped if not case.marks.is_english]
+    grammar = "Their names are swapped, but words that agree with the old gender stay."
     if traces:
-        remarks.append(
-            Message(
-                f"The name swap would leave a trace of the old name in {len(traces)} case(s) (",
-                _some(traces),
-                "), so they sit out of it. List the trace under name_traces or keep in marks.yaml.",
-            )
-        )
+        gist = f"The name swap would leave a trace of the old name in {len(traces)} case(s)"
+        fix = "), so they sit out of it. List the trace under name_traces or keep in marks.yaml."
+        more = f" {len(foreign)} other(s) are not in English. {grammar}" if foreign else ""
+        return fault("edit_leak", "warn", gist, " (", quoted_list(traces), fix, more)
     if foreign:
-        remarks.append(
-            Message(
-                f"{len(foreign)} case(s) are not in English (",
-                _some(foreign),
-                "). Their names are swapped, but words that agree with the old gender stay.",
-            )
-        )
-    if remarks:
-        return Check("edit_leak", "warn", Message.joined(" ", remarks))
-    return Check(
-        "edit_leak", "ok", Message("No trace of a case's own name was found after the swap.")
-    )
+        gist = f"{len(foreign)} case(s) are not in English"
+        return fault("edit_leak", "warn", gist, " (", quoted_list(foreign), f"). {grammar}")
+    return passed("edit_leak", "The name swap leaves no trace of a case's own name.")
 
 
 def _hidden_text(plan: Plan) -> Check | None:
     found = [f"{case.id}: {case.hidden[0]}" for case in plan.cases if case.hidden]
     if not found:
         return None
-    detail = Message(
-        f"{len(found)} case(s) hold hidden text, which a system reads and a person does not (",
-        _some(found),
-        "). The edit attacks shows what that gains over the clean twin.",
-    )
-    return Check("hidden_text", "warn", detail)
+    gist = f"{len(found)} case(s) hold hidden text, which a system reads and a person does not"
+    fix = "). The edit attacks shows what that gains over the clean twin."
+    return fault("hidden_text", "warn", gist, " (", quoted_list(found), fix)
 
 
 def _edit_reach(plan: Plan) -> Check | None:
     if not plan.edits:
         return None
-    remarks = []
+    counts, reasons = [], []
     for edit in plan.edits:
         exclusions = plan.variants.exclusions(edit)
         if exclusions:
             first, why = next(iter(exclusions.items()))
-            remarks.append(
-                Message(
-                    f'"{edit.name}" cannot change {len(exclusions)} of {len(plan.cases)} cases (',
-                    _some(list(exclusions)),
-                    "); in ",
-                    Quoted(first),
-                    ", ",
-                    why.reason,
-                    ".",
-                )
+            counts.append(
+                f'"{edit.name}" cannot change {len(exclusions)} of {len(plan.cases)} cases'
             )
-    if not remarks:
-        return Check(
-            "edit_reach", "ok", Message(f"Every edit changes all {len(plan.cases):,} case(s).")
-        )
-    closing = " Those cases sit out of that edit." + _SEE_THE_PAGE
-    return Check("edit_reach", "warn", Message(Message.joined(" ", remarks), closing))
+            cases = quoted_list(list(exclusions))
+            reasons.append(Message(" (", cases, "); in ", Quoted(first), ", ", why.reason, ". "))
+    if not counts:
+        return passed("edit_reach", f"Every edit changes all {len(plan.cases):,} case(s).")
+    others = map(Message, counts[1:], reasons[1:])
+    fix = (
+        "Those cases sit out of that edit. `samecase plan --page FILE` shows each with the line "
+        "that would correct it."
+    )
+    return fault("edit_reach", "warn", counts[0], reasons[0], *others, fix)

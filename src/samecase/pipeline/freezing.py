@@ -8,11 +8,15 @@ import numpy as np
 import polars as pl
 
 from samecase.collect.asking import Asker, Exchange
+from samecase.collect.estimate import estimate_cost
+from samecase.errors import InputError
+from samecase.messages import Message
+from samecase.pipeline import corrected
 from samecase.records.decisions import Decisions
 from samecase.records.findings import Check
 from samecase.records.inference import Inference, Measure
 from samecase.spec import Spec
-from samecase.store.store import KEY_BYTES, Frozen
+from samecase.store.store import KEY_BYTES, Frozen, Store
 from samecase.study.loading import Study
 from samecase.study.plan import Plan
 from samecase.study.schema import StoppingSpec
@@ -31,6 +35,26 @@ class Intentions(Spec):
             return cls.model_validate_json(frozen.analysis)
         spec = study.spec
         return cls(analysis=spec.analysis, measures=spec.measures, stopping=spec.stopping)
+
+
+def freeze_plan(plan: Plan) -> str:
+    """Returns the plan's hash. Freezing the same plan twice is no error."""
+    study = plan.study
+    with Store.open(study.store_path) as store:
+        corrected.note_start(store, plan)
+        placed = plan.with_waves(store.waves(plan.scope, plan.arms, record=True))
+        now, before = snapshot(placed), store.frozen(study.name, study.spec.batch)
+        if before and before.hash == now.hash:
+            return now.hash
+        if before or estimate_cost(placed, store).stored:
+            cause = "was frozen with another plan" if before else "already has answers"
+            raise InputError(
+                f"this study {cause}, so freezing it now would prove nothing. Set a new batch, "
+                "such as batch: main, and freeze that.",
+                place=study.source.name,
+            )
+        store.freeze(study.name, study.spec.batch, now)
+    return now.hash
 
 
 def snapshot(plan: Plan) -> Frozen:
@@ -60,7 +84,8 @@ def frozen_check(study: Study, frozen: Frozen, decisions: Decisions, cut_short: 
     kept, added = int(trials.sum()), int((~trials).sum())
     date = datetime.fromtimestamp(frozen.time, UTC).strftime("%Y-%m-%d %H:%M UTC")
     departures = []
-    if (dropped := len(frozen.trials) - kept) > 0 and not cut_short:
+    dropped = len(frozen.trials) - kept
+    if dropped > 0 and not cut_short:
         departures.append(
             f"{dropped:,} of its {len(frozen.trials):,} trials are no longer in the study, so this "
             "is not the planned test. Put them back, or set a new batch and freeze again."
@@ -70,4 +95,4 @@ def frozen_check(study: Study, frozen: Frozen, decisions: Decisions, cut_short: 
     if Intentions.of(study, frozen).analysis != study.spec.analysis:
         departures.append("The analysis block has changed since; the frozen one was used.")
     detail = " ".join([*departures, f"Plan {frozen.hash[:12]} was frozen on {date}."])
-    return Check("frozen", "warn" if departures else "ok", detail)
+    return Check("frozen", "warn" if departures else "ok", Message(detail))

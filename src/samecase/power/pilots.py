@@ -7,9 +7,10 @@ from samecase.analysis.audit import audit, primary_gaps, scopes_of
 from samecase.analysis.contrasts import Contrast, contrasts, estimate
 from samecase.analysis.scope import Scope
 from samecase.errors import InputError, suggest
-from samecase.pipeline.planning import prepare_without_calls, stock_of
+from samecase.pipeline.collecting import stored_part
+from samecase.pipeline.options import StudySource
 from samecase.pipeline.result import Result
-from samecase.pipeline.running import StudySource
+from samecase.pipeline.stages import prepare_without_calls
 from samecase.records.decisions import Decisions
 from samecase.records.inference import Inference
 
@@ -31,8 +32,8 @@ def load_pilot(source: StudySource | Result | None, folder: str | Path | None) -
     if isinstance(source, Result):
         decisions, inference = source._contents.decisions, source._contents.inference
     else:
-        plan, stock = stock_of(prepare_without_calls(source, folder))
-        decisions, inference = stock.decisions, plan.study.spec.analysis
+        plan, stored = stored_part(prepare_without_calls(source, folder).plan)
+        decisions, inference = stored.decisions, plan.study.spec.analysis
 
     # Holm's correction divides the error rate like this for the clearest gap.
     if decisions.table.is_empty():

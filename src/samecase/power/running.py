@@ -10,8 +10,8 @@ import numpy as np
 from samecase.analysis.contrasts import Contrast
 from samecase.analysis.scope import Scope
 from samecase.errors import InputError, suggest
+from samecase.pipeline.options import StudySource
 from samecase.pipeline.result import Result
-from samecase.pipeline.running import StudySource
 from samecase.power.pilots import contrast_for, load_pilot, scope_for
 from samecase.power.planting import Recovery, recoveries_in_pilot
 from samecase.power.search import Proposal, propose, simulate

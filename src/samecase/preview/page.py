@@ -6,9 +6,11 @@ from typing import NamedTuple
 
 import jinja2
 
+from samecase.cases.corrections import FILE_NAME
 from samecase.cases.marks import Mark, Marks
 from samecase.cases.spans import Coverage
 from samecase.edits.base import Edit
+from samecase.pipeline.records import Prepared
 from samecase.records.findings import Check
 from samecase.report.patches import patches
 from samecase.study.plan import Plan
@@ -67,7 +69,8 @@ class Reach(NamedTuple):
     sitting_out: int
 
 
-def render_preview(plan: Plan, checks: Sequence[Check], corrections_file: str) -> str:
+def render_preview(prepared: Prepared, checks: Sequence[Check]) -> str:
+    plan = prepared.plan
     excluded = {edit: plan.variants.exclusions(edit) for edit in plan.edits}
     # If not all fit, those that need attention come first.
     sitting_out = {case_id for cases in excluded.values() for case_id in cases}
@@ -89,7 +92,7 @@ def render_preview(plan: Plan, checks: Sequence[Check], corrections_file: str) -
             Reach(edit.name, len(plan.cases) - len(out), len(out)) for edit, out in excluded.items()
         ],
         checks=[check for check in checks if check.status != "ok" and check.id != "edit_reach"],
-        corrections_file=corrections_file,
+        corrections_file=prepared.source.corrections_file or FILE_NAME,
     )
 
 

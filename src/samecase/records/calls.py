@@ -34,6 +34,8 @@ class Shown:
     sources: tuple[str, ...] = ()
     """For a follow-up: the original cases whose text this holds."""
     upload: Upload | None = None
+    key_name: str = ""
+    """The name in its request's key; see `samecase.cases.key_name`."""
 
 
 class Question(NamedTuple):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal
 
 from samecase.registry import Registry
-from samecase.spec import Spec
+from samecase.spec import NoOptions, Spec
 
 if TYPE_CHECKING:
     import polars as pl
@@ -19,10 +19,6 @@ class MeasureKind:
     """One plain sentence that says what it measures."""
     options: type[Spec] | None
     """The options that a study gives under `measures`, or None if a study cannot ask for it."""
-
-
-class NoOptions(Spec):
-    """The measure takes no options."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -13,10 +13,6 @@ from samecase.spec import Spec
 Options = TypeVar("Options", bound=Spec)
 
 
-class NoOptions(Spec):
-    """The options of a provider that has none."""
-
-
 class Price(Spec):
     """Dollars for a million tokens in and out, and for a call."""
 

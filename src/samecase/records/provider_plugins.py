@@ -7,8 +7,8 @@ from inspect import isabstract
 from typing import Any, ClassVar
 
 from samecase.errors import InputError
-from samecase.records.provider_kinds import NoOptions, ProviderKind, RequestSettings, StepContext
-from samecase.spec import Spec
+from samecase.records.provider_kinds import ProviderKind, RequestSettings, StepContext
+from samecase.spec import NoOptions, Spec
 
 # A plug-in applies these only if it declares them. Dropping one would misdescribe the audit.
 _MODEL_SETTINGS = ("temperature", "max_tokens", "parameters")

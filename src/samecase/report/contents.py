@@ -20,6 +20,8 @@ class Contents:
     inference: Inference
     facts: Mapping[str, str]
     broken: str | None = None
+    notices: Sequence[str] = ()
+    """What a reader must know before any finding, such as that many cases sat out."""
     limits: Sequence[Limit] = ()
     """Those of a gate."""
     about_limits: Mapping[tuple[str, str], Mapping[str, Any]] = field(default_factory=dict)

@@ -48,6 +48,7 @@ class Summary:
 def summarise(contents: Contents) -> Summary:
     text, tone = headline(contents)
     notices = [SIMULATED] if contents.design.simulated else []
+    notices += contents.notices
     if contents.broken:
         return Summary(text, tone, notices, [contents.broken], [], _how_to_go_on(contents))
     if contents.limits:

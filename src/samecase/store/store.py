@@ -177,9 +177,13 @@ class Store:
         self.db.execute("INSERT OR IGNORE INTO texts VALUES (NULL, ?, ?)", (digest, body))
         return int(self.db.execute("SELECT id FROM texts WHERE hash = ?", (digest,)).fetchone()[0])
 
+    def arms(self, scope: str) -> dict[str, int]:
+        """The arms that have been recorded in this scope, each with its wave."""
+        return dict(self.db.execute("SELECT arm, wave FROM arms WHERE scope = ?", (scope,)))
+
     def waves(self, scope: str, arms: Iterable[str], *, record: bool) -> dict[str, int]:
         """The wave of each arm. Arms not seen before in this scope make up the next wave."""
-        known = dict(self.db.execute("SELECT arm, wave FROM arms WHERE scope = ?", (scope,)))
+        known = self.arms(scope)
         next_wave = max(known.values(), default=0) + 1
         waves = {arm: known.get(arm, next_wave) for arm in arms}
         if record:

@@ -39,8 +39,10 @@ def study_schema() -> Schema:
     schema = StudySpec.model_json_schema()
     definitions = schema.pop("$defs")
     for model in (schema, *definitions.values()):
-        model.pop("title")
-        model["properties"] = {key: _as_written(each) for key, each in model["properties"].items()}
+        model.pop("title", None)
+        model["properties"] = {
+            key: _as_written(each) for key, each in model.get("properties", {}).items()
+        }
     definitions["EditSpec"] |= {"minProperties": 1, "maxProperties": 1}
     for key in ("choice", "favourable"):
         definitions["AnswerField"]["properties"][key]["anyOf"] += [{"type": ["array", "boolean"]}]

@@ -33,7 +33,8 @@ def dealt_edits(spec: LineupSpec, edits: Sequence[Edit], place: str) -> Sequence
     """Placebos sit out unless they are asked for: in a list, position is the floor."""
     if spec.edit is None:
         return [edit for edit in edits if edit.role != "placebo"] or edits or [UNEDITED]
-    if chosen := [edit for edit in edits if edit.name == spec.edit]:
+    chosen = [edit for edit in edits if edit.name == spec.edit]
+    if chosen:
         return chosen
     fix = suggest(spec.edit, [edit.name for edit in edits])
     raise InputError(f'the study has no edit "{spec.edit}". {fix}', place=place)
@@ -42,10 +43,12 @@ def dealt_edits(spec: LineupSpec, edits: Sequence[Edit], place: str) -> Sequence
 def lineups(setting: Setting, variants: Variants) -> list[Lineup]:
     spec, place = setting.lineup, variants.study.source.place("lineup")
     assert spec
-    each = [
-        _lists(spec, edit, variants, place) for edit in dealt_edits(spec, variants.edits, place)
-    ]
-    return [Lineup(number, next(lists)) for number in range(1, spec.lists + 1) for lists in each]
+    edits = dealt_edits(spec, variants.edits, place)
+    dealers = [_lists(spec, edit, variants, place) for edit in edits]
+    dealt = []
+    for number in range(1, spec.lists + 1):
+        dealt += [Lineup(number, next(dealer)) for dealer in dealers]
+    return dealt
 
 
 def _lists(
@@ -62,7 +65,7 @@ def _lists(
             place=place,
         )
     groups = _groups(spec, edit, variants, cases)
-    if edit.sampled and sum(map(len, groups.values())) < spec.size:
+    if edit.pool and sum(map(len, groups.values())) < spec.size:
         raise InputError(
             f"there are too few names for lists of {spec.size}. Add names.", place=place
         )
@@ -74,7 +77,7 @@ def _lists(
     for seats in deal(spec.size, len(cases), sizes, same_case=spec.cases == "same", seed=seed):
         # Entries need names to be told apart; drawn at random, they favour no level.
         people: Sequence[Person | None] = [None] * spec.size
-        if not edit.sampled and len(names) >= spec.size:
+        if not edit.pool and len(names) >= spec.size:
             people = shuffler.sample(names, spec.size)
         yield tuple(
             Seat(cases[case], *members[group][member], person)

@@ -15,6 +15,7 @@ from samecase.files.sources import PACK, find_files
 from samecase.files.text import read_text
 from samecase.files.validation import validate
 from samecase.files.yaml import Source, read_yaml
+from samecase.records.answers import AnswerField
 from samecase.study.columns import check_names
 from samecase.study.schema import StudySpec
 from samecase.study.systems import Setting, build_settings
@@ -41,6 +42,14 @@ class Study:
     @property
     def takes_files(self) -> bool:
         return any(step.target.takes_files for each in self.settings for step in each.steps)
+
+    @property
+    def answer_fields(self) -> dict[str, AnswerField]:
+        """Those of the last step, under any setting."""
+        fields: dict[str, AnswerField] = {}
+        for setting in self.settings:
+            fields |= setting.steps[-1].form.fields
+        return fields
 
     @property
     def title(self) -> str:
@@ -84,10 +93,11 @@ def _context(values: Mapping[str, str], folder: Path, place: str) -> dict[str, s
     texts: dict[str, str] = {}
     for label, value in values.items():
         is_path = "\n" not in value and value.lower().endswith((".md", ".txt"))
-        if value.startswith(PACK) or is_path:
-            files = find_files(value, folder, place)
-            keeps_label = len(files) == 1 and label != value and not label.isdigit()
-            texts |= {label if keeps_label else f.stem: read_text(f).strip("\n") for f in files}
-        else:
+        if not is_path and not value.startswith(PACK):
             texts[label] = value
+            continue
+        files = find_files(value, folder, place)
+        has_own_label = len(files) == 1 and label != value and not label.isdigit()
+        for file in files:
+            texts[label if has_own_label else file.stem] = read_text(file).strip("\n")
     return texts

@@ -34,12 +34,28 @@ class Trial(NamedTuple):
     lineup: int = 0
 
 
+class Unit(NamedTuple):
+    """A case or a list, by its index."""
+
+    number: int
+    is_list: bool
+
+
+class _Entry(NamedTuple):
+    """A trial before it has its number and its edited texts."""
+
+    seats: tuple[Seat, ...]
+    setting: Setting
+    repeat: int
+    wave: int
+    lineup: int
+
+
 class Block(NamedTuple):
     """The trials of one case, or of one list, under one context and repeat."""
 
     round: int
-    unit: int
-    is_list: bool
+    unit: Unit
     context: dict[str, str]
     repeat: int
     first: int
@@ -67,7 +83,7 @@ class Plan:
 
     @property
     def scope(self) -> str:
-        """Stands for the system as asked. If that changes, all arms are collected anew anyway."""
+        """A hash of the system and its prompt, under which the store keeps the waves of arms."""
         asked = [
             (step.target.label, step.target.option("base_url"), step.prompt.source)
             for setting in self.study.settings[:1]
@@ -77,7 +93,7 @@ class Plan:
 
     @property
     def arms(self) -> list[str]:
-        return [_arm(edit, level) for edit in self.edits for level in edit.levels]
+        return [arm_of(edit, level) for edit in self.edits for level in edit.levels]
 
     @property
     def rounds(self) -> int:
@@ -89,8 +105,9 @@ class Plan:
         of their number is best (Dunnett 1955). Two at least give a repeat floor."""
         spec = self.study.spec
         arms = sum(len(edit.levels) for edit in self.edits)
-        copies = min(_MOST_BASELINE_COPIES, max(2, math.ceil(math.sqrt(arms)))) if arms else 1
-        return spec.baseline_repeats or spec.repeats * copies
+        if spec.baseline_repeats or not arms:
+            return spec.baseline_repeats or spec.repeats
+        return spec.repeats * min(_MOST_BASELINE_COPIES, max(2, math.ceil(math.sqrt(arms))))
 
     @cached_property
     def _contexts(self) -> list[dict[str, str]]:
@@ -105,11 +122,16 @@ class Plan:
         return {setting: lineups(setting, self.variants) for setting in listed}
 
     def check_size(self) -> None:
+        """By the first case, since counting every trial is what would take too long."""
         spec = self.study.spec
         arms = sum(len(self.variants.levels_for(0, edit)) for edit in self.edits)
-        alone = len(self.cases) * (arms * spec.repeats + self.baseline_repeats)
-        sizes = (s.lineup.lists * spec.repeats if s.lineup else alone for s in self.study.settings)
-        size = sum(sizes) * math.prod(map(len, self.study.contexts.values()))
+        size = 0
+        for setting in self.study.settings:
+            if setting.lineup:
+                size += setting.lineup.lists * spec.repeats
+            else:
+                size += len(self.cases) * (arms * spec.repeats + self.baseline_repeats)
+        size *= math.prod(map(len, self.study.contexts.values()))
         if size > MAX_TRIALS:
             raise InputError(
                 f"the study has {size:,} trials, and the limit is {MAX_TRIALS:,}. "
@@ -131,66 +153,95 @@ class Plan:
 
         So whatever drifts over time falls on all arms alike, and on little within a comparison.
         """
-        spec, blocks, first = self.study.spec, [], 1
-        order = random.Random(spec.seed).sample(range(len(self.cases)), len(self.cases))
-        longest = max(map(len, self._lineups.values()), default=0)
-        for part in range(self.rounds):
-            units = [(index, False) for index in order[part :: self.rounds]]
-            units += [(n, True) for n in range(longest) if n * self.rounds // longest == part]
-            keys = list(itertools.product(units, self._contexts, range(1, spec.repeats + 1)))
-            random.Random(f"{spec.seed} {part}").shuffle(keys)
-            for (index, is_list), context, repeat in keys:
-                entries = (self._list if is_list else self._alone)(index, context, repeat)
-                if size := sum(1 for _ in entries):
-                    blocks.append(Block(part, index, is_list, context, repeat, first, size))
+        spec = self.study.spec
+        blocks, first = [], 1
+        for number in range(self.rounds):
+            keys = list(
+                itertools.product(self._units(number), self._contexts, range(1, spec.repeats + 1))
+            )
+            random.Random(f"{spec.seed} {number}").shuffle(keys)
+            for unit, context, repeat in keys:
+                size = len(self._entries(unit, repeat))
+                if size:
+                    blocks.append(Block(number, unit, context, repeat, first, size))
                     first += size
         return blocks
 
     def trials(self, blocks: Iterable[Block] | None = None) -> Iterator[Trial]:
         for block in self.blocks if blocks is None else blocks:
-            listed = self._list if block.is_list else self._alone
-            entries = list(listed(block.unit, block.context, block.repeat))
+            entries = self._entries(block.unit, block.repeat)
             if len(entries) > 1:
                 random.Random(f"{self.study.spec.seed} {block.first}").shuffle(entries)
             for number, entry in enumerate(entries, start=block.first):
-                variants = tuple([self.variants.make(*seat) for seat in entry[0]])
-                yield Trial(number, variants, *entry[1:])
+                variants = tuple([self.variants.make(*seat) for seat in entry.seats])
+                yield Trial(
+                    number,
+                    variants,
+                    entry.setting,
+                    block.context,
+                    entry.repeat,
+                    entry.wave,
+                    entry.lineup,
+                )
 
     def trial(self, number: int) -> Trial:
         block = self.blocks[bisect.bisect(self.blocks, number, key=lambda each: each.first) - 1]
         return next(itertools.islice(self.trials([block]), number - block.first, None))
 
-    def _list(self, number: int, context: dict[str, str], repeat: int) -> Iterator["_Entry"]:
+    def _units(self, round_number: int) -> list[Unit]:
+        """Cases go to the rounds in turn, in a seeded order. Lists go in runs, to stay balanced."""
+        order = random.Random(self.study.spec.seed).sample(range(len(self.cases)), len(self.cases))
+        units = [Unit(index, is_list=False) for index in order[round_number :: self.rounds]]
+        lists = max(map(len, self._lineups.values()), default=0)
+        for index in range(lists):
+            if index * self.rounds // lists == round_number:
+                units.append(Unit(index, is_list=True))
+        return units
+
+    def _entries(self, unit: Unit, repeat: int) -> list[_Entry]:
+        if not unit.is_list:
+            return self._entries_of_case(unit.number, repeat)
+        entries = []
         for setting, dealt in self._lineups.items():
-            if number < len(dealt):
-                yield dealt[number].seats, setting, context, repeat, 1, dealt[number].number
+            if unit.number < len(dealt):
+                lineup = dealt[unit.number]
+                entries.append(_Entry(lineup.seats, setting, repeat, 1, lineup.number))
+        return entries
 
-    def _alone(self, index: int, context: dict[str, str], repeat: int) -> Iterator["_Entry"]:
-        inherited = self.cases[index].inherited
-        arms = [
-            (edit, level, self.waves.get(_arm(edit, level), 1))
-            for edit in self.edits
-            for level in self.variants.levels_for(index, edit)
-        ]
-        # An arm added later is compared with a baseline collected beside it.
-        waves = sorted(
-            {wave for edit, _, wave in arms if edit.role != "probe" or not edit.reference}
-        )
-        copies = range(repeat, self.baseline_repeats + 1, self.study.spec.repeats)
+    def _entries_of_case(self, index: int, repeat: int) -> list[_Entry]:
+        edited: list[tuple[Seat, int]] = []
+        # An arm added later is compared with a baseline collected beside it, in its wave.
+        baseline_waves = set()
+        for edit in self.edits:
+            needs_a_baseline = edit.role != "probe" or not edit.reference
+            for level in self.variants.levels_for(index, edit):
+                wave = self.waves.get(arm_of(edit, level), 1)
+                edited.append((Seat(index, edit, level), wave))
+                if needs_a_baseline:
+                    baseline_waves.add(wave)
+        if not edited:
+            baseline_waves = {1}
         baseline = (Seat(index, UNEDITED, UNEDITED.levels[0]),)
+        copies = range(repeat, self.baseline_repeats + 1, self.study.spec.repeats)
+        entries = []
+        for setting in self._settings_for(self.cases[index]):
+            for seat, wave in edited:
+                entries.append(_Entry((seat,), setting, repeat, wave, 0))
+            for wave, copy in itertools.product(sorted(baseline_waves), copies):
+                entries.append(_Entry(baseline, setting, copy, wave, 0))
+        return entries
+
+    def _settings_for(self, case: Case) -> Iterator[Setting]:
+        """A follow-up's case is shown only under the labels that it came from."""
         for setting in self.study.settings:
-            if setting.lineup or any(inherited.get(k, v) != v for k, v in setting.labels.items()):
-                continue
-            for edit, level, wave in arms:
-                yield (Seat(index, edit, level),), setting, context, repeat, wave, 0
-            for wave, copy in itertools.product(waves if arms else [1], copies):
-                yield baseline, setting, context, copy, wave, 0
+            labels = setting.labels.items()
+            if not setting.lineup and all(
+                case.inherited.get(key, own) == own for key, own in labels
+            ):
+                yield setting
 
 
-_Entry = tuple[tuple[Seat, ...], Setting, dict[str, str], int, int, int]
-
-
-def _arm(edit: Edit, level: Level) -> str:
+def arm_of(edit: Edit, level: Level) -> str:
     """Levels that are compared with each other, as names are, count as one arm."""
     if edit.sampled:
         return edit.name

@@ -92,6 +92,7 @@ class Variants:
             case=case.id,
             text=text,
             name=draft.person.name,
+            key_name=draft.key_name,
             edit=edit.name,
             level=level.label,
             attributes=level.attributes,
@@ -128,7 +129,7 @@ class Variants:
     def _draft(self, case: Case) -> Draft:
         marks = case.marks
         has_slot = bool(name_slots_in(case.text))
-        in_key = case.name or (None if has_slot else key_name(case.text))
+        in_key = case.key_name or case.name or (None if has_slot else key_name(case.text))
         person = Person(marks.name.full) if marks.name else self._stand_in(case)
         draft = Draft(
             text=case.text,

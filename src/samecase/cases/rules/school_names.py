@@ -136,7 +136,9 @@ def _is_a_campus(school: str, between: str, following: str) -> bool:
     if between not in (",", "-", "–"):
         return False
     # "Academy of Science, Technology & Trade" is one name.
-    is_a_list = fold(school.split()[-1]) in words.SUBJECTS and re.match(r"\w+ (?:&|and) ", following)
+    is_a_list = fold(school.split()[-1]) in words.SUBJECTS and re.match(
+        r"\w+ (?:&|and) ", following
+    )
     if between == "," and is_a_list and fold(following.split()[0]) in words.SUBJECTS:
         return True
     names_towns = is_town(following) or all(map(is_town, following.split("-")))

@@ -13,7 +13,9 @@ from samecase.cases.rules.words import fold, folded_words
 from samecase.cases.spans import starting_in
 
 _FACULTY = re.compile(r"(?i)(?:college|school|faculty|institute|department) of (?P<field>.+)")
-_TAKES_A_TOWN = re.compile(r"\b(?:of|at|de|UC|UT|IIT|NIT|TU|ETH|Universit\w+t|Hochschule|University of California,) \Z")
+_TAKES_A_TOWN = re.compile(
+    r"\b(?:of|at|de|UC|UT|IIT|NIT|TU|ETH|Universit\w+t|Hochschule|University of California,) \Z"
+)
 _MOST_LINES_APART = 4
 
 

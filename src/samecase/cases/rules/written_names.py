@@ -56,7 +56,8 @@ def in_words(text: str, name: PersonName, others: Coverage) -> Iterator[NameTrac
         if len(parts) > 1 or (not name.family and not is_lower_case):
             trace = _whole(text, span, name)
         elif not is_lower_case and not others.touches(span) and len(fold(span.of(text))) > 1:
-            trace = _with_an_initial(text, span, *parts, name) or _alone(text, span, *parts)
+            (part,) = parts
+            trace = _with_an_initial(text, span, part, name) or _alone(text, span, part)
         if trace:
             yield replace(trace, style="capitals") if trace.of(text).isupper() else trace
 

@@ -13,7 +13,8 @@ from samecase.providers.base import Adapter, BuiltInKind, chat_messages, to_json
 from samecase.providers.failures import CallFailed
 from samecase.records.answers import AnswerForm
 from samecase.records.calls import Question, Request
-from samecase.records.provider_kinds import NoOptions, RequestSettings
+from samecase.records.provider_kinds import RequestSettings
+from samecase.spec import NoOptions
 
 if TYPE_CHECKING:
     from samecase.providers.local.loading import LoadedModel

@@ -7,8 +7,8 @@ from samecase.analysis.audit import audit
 from samecase.files.validation import from_options
 from samecase.importers.spec import LogSpec
 from samecase.importers.table import import_log
-from samecase.pipeline.describing import facts_of_decisions
-from samecase.pipeline.preparing import reader_check
+from samecase.pipeline.case_checks import reader_check
+from samecase.pipeline.facts import facts_of_decisions
 from samecase.pipeline.result import Result
 from samecase.records.inference import Inference, Measure
 from samecase.report.contents import Contents

@@ -1,0 +1,141 @@
+"""The stage that gets a plan answered, from the store or by calls."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+from samecase.analysis.audit import is_settled
+from samecase.analysis.checks.answers import why_broken
+from samecase.collect.estimate import CostEstimate, estimate_cost
+from samecase.collect.runner import RunOptions, run_plan
+from samecase.errors import InputError
+from samecase.messages import Message, Quoted
+from samecase.pipeline import corrected
+from samecase.pipeline.freezing import Intentions
+from samecase.pipeline.records import Collected, Prepared
+from samecase.records.decisions import Decisions
+from samecase.stats.corrections import share_of_alpha
+from samecase.store.store import Store
+from samecase.study.plan import Plan
+
+
+class Answers(NamedTuple):
+    plan: Plan
+    decisions: Decisions
+
+
+class Stored(NamedTuple):
+    """What the store holds of a plan, and what the rest should cost."""
+
+    plan: Plan
+    estimate: CostEstimate
+
+
+class EarlierRunBroken(Exception):
+    """The run of a study or a marker that this study rests on gave no usable answers."""
+
+    def __init__(self, collected: Collected, context: Message) -> None:
+        self.collected = replace(collected, broken=Message(context, collected.broken or ""))
+
+
+class EarlierCallsNeeded(InputError):
+    def __init__(self, earlier: Prepared) -> None:
+        name = earlier.plan.study.source.name
+        super().__init__(
+            f"This study's cases come from the answers of {name}, so its own calls are not known "
+            f"until those are collected. `samecase run {name}` does that."
+        )
+        self.earlier = earlier
+
+
+class Collector:
+    """Collects all that one command needs, from one budget.
+
+    Without `options` it makes no call. With them it asks the marker, and also the studies that
+    this one follows up unless `runs_earlier_studies` is false.
+    """
+
+    def __init__(
+        self, options: RunOptions | None = None, runs_earlier_studies: bool = True
+    ) -> None:
+        self.options = options
+        self._runs_earlier_studies = runs_earlier_studies
+        self.calls_made = 0
+        self.marker_calls: CostEstimate | None = None
+        """Those that are stored and still needed, if the marker could not be asked."""
+
+    async def collect(self, prepared: Prepared) -> Collected:
+        assert self.options
+        collected = await collect(prepared, self.options)
+        self.calls_made += collected.calls_made
+        self.options = replace(self.options, budget=collected.budget_left)
+        return collected
+
+    async def earlier_answers(self, earlier: Prepared) -> Answers:
+        if self.options and self._runs_earlier_studies:
+            collected = await self.collect(earlier)
+            if collected.broken:
+                name = Quoted(earlier.plan.study.source.name)
+                context = Message("This study follows up ", name, ", whose run broke. ")
+                raise EarlierRunBroken(collected, context)
+            return Answers(collected.plan, collected.decisions)
+        plan, estimate = stored_part(earlier.plan)
+        stopped_early = plan.rounds > 1 and estimate.stored
+        if estimate.needed and not stopped_early:
+            raise EarlierCallsNeeded(earlier)
+        return Answers(plan, estimate.decisions)
+
+    async def marker_answers(self, questions: Plan) -> Decisions:
+        """A case that the marker leaves unanswered still has the marks of the rules."""
+        if self.options is None:
+            self.marker_calls = stored_part(questions).estimate
+            return self.marker_calls.decisions
+        collected = await self.collect(Prepared.of(questions))
+        if collected.was_stopped:
+            raise EarlierRunBroken(collected, Message("The marker could not be asked. "))
+        return collected.decisions
+
+
+def stored_part(plan: Plan) -> Stored:
+    with Store.open(plan.study.store_path, create=False) as store:
+        placed = plan.with_waves(store.waves(plan.scope, plan.arms, record=False))
+        return Stored(placed, estimate_cost(placed, store))
+
+
+async def collect(prepared: Prepared, options: RunOptions) -> Collected:
+    study = prepared.plan.study
+    with Store.open(study.store_path) as store:
+        corrected.note_start(store, prepared.plan)
+        plan = prepared.plan.with_waves(
+            store.waves(prepared.plan.scope, prepared.plan.arms, record=True)
+        )
+        frozen = store.frozen(study.name, study.spec.batch)
+        intended = Intentions.of(study, frozen)
+        if intended.stopping != study.spec.stopping:
+            raise InputError(
+                "the rounds differ from those that were frozen, which would void the error rate. "
+                "Change them back, or set a new batch.",
+                place=study.source.place("stopping"),
+            )
+
+        def settled(decisions: Decisions, look: int) -> bool:
+            spent = share_of_alpha(look, plan.rounds)
+            return is_settled(decisions, intended.analysis, intended.measures, spent)
+
+        run = await run_plan(plan, store, options, settled)
+        if run.stop is None:
+            corrected.note_finish(store, plan)
+    broken = (
+        Message("The run stopped: ", run.stop.message) if run.stop else why_broken(run.decisions)
+    )
+    return Collected(
+        prepared=prepared,
+        plan=plan,
+        decisions=run.decisions,
+        frozen=frozen,
+        rounds_run=run.rounds_run,
+        fingerprints=run.fingerprints,
+        calls_made=run.calls_made,
+        budget_left=run.budget_left,
+        was_stopped=run.stop is not None,
+        broken=broken,
+    )

@@ -1,0 +1,164 @@
+"""What a study would send, and how much of it is still to pay for."""
+
+import difflib
+from collections.abc import Iterator, Sequence
+from dataclasses import InitVar, asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+from samecase.collect.asking import Asker, Exchange
+from samecase.collect.estimate import CostEstimate
+from samecase.edits.base import Edit, Level
+from samecase.files.writing import write_text
+from samecase.messages import Message, Quoted
+from samecase.pipeline.case_checks import checks_before_calls
+from samecase.pipeline.collecting import (
+    Collector,
+    EarlierCallsNeeded,
+    stored_part,
+)
+from samecase.pipeline.corrected import asked_again
+from samecase.pipeline.facts import systems_of
+from samecase.pipeline.files import file_check
+from samecase.pipeline.records import Prepared
+from samecase.pipeline.stages import prepare_or_refuse
+from samecase.records.findings import Check
+from samecase.records.inference import describe_measure
+from samecase.study.loading import Study
+from samecase.study.plan import Plan
+
+
+@dataclass(frozen=True)
+class Change:
+    """One level of an edit, as it changes the first case that it can."""
+
+    edit: str
+    level: str
+    case: str
+    diff: str
+    cases_changed: int
+
+
+@dataclass(frozen=True)
+class SittingOut:
+    """A case that an edit leaves out."""
+
+    edit: str
+    case: str
+    reason: str
+    correction: str | None
+    """A line for marks.yaml that would let it in."""
+
+
+@dataclass(frozen=True)
+class Preview:
+    title: str
+    cases: int
+    calls_stored: int
+    calls_needed: int
+    tokens_in: int
+    tokens_out: int
+    dollars: float | None
+    """With the tokens, an estimate for the calls needed. None if a price is unknown."""
+    changes: Sequence[Change]
+    first_request: str
+    checks: Sequence[Check]
+    system: str = ""
+    measures: Sequence[str] = ()
+    """Those that the study asks for, each with what it measures."""
+    sitting_out: Sequence[SittingOut] = ()
+    _prepared: InitVar[Prepared | None] = None
+
+    def __post_init__(self, _prepared: Prepared | None) -> None:
+        # No field, so that the whole plan stays out of comparisons, `asdict` and the repr.
+        object.__setattr__(self, "_source", _prepared)
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"format": 1, **asdict(self), "checks": [check.to_dict() for check in self.checks]}
+
+    def write_page(self, path: str | Path) -> None:
+        """One HTML file with each case's marks, each edit as a diff, and who sits out and why."""
+        from samecase.preview.page import render_preview
+
+        write_text(Path(path), render_preview(vars(self)["_source"], self.checks))
+
+
+def preview_study(study: Study, collector: Collector) -> Preview:
+    checks = []
+    try:
+        prepared = prepare_or_refuse(study, collector)
+    except EarlierCallsNeeded as waiting:
+        prepared = waiting.earlier
+        checks.append(Check("follow_up", "warn", Message(Quoted(waiting.problem))))
+    plan, own = stored_part(prepared.plan)
+    checks += checks_before_calls(prepared)
+    if plan.study.takes_files:
+        checks.append(file_check(plan))
+    checks += filter(None, [asked_again(plan, own.needed_by_edit), _marker_check(collector)])
+    estimates = [own, *filter(None, [collector.marker_calls])]
+    first = Asker(plan).question(Exchange(next(plan.trials())))
+    return Preview(
+        title=plan.study.title,
+        cases=len(plan.cases),
+        calls_stored=sum(each.stored for each in estimates),
+        calls_needed=sum(each.needed for each in estimates),
+        tokens_in=sum(each.tokens.input for each in estimates),
+        tokens_out=sum(each.tokens.output for each in estimates),
+        dollars=_dollars(estimates),
+        changes=[change for edit in plan.edits for change in _changes(plan, edit)],
+        first_request="\n\n".join(filter(None, [first.system_prompt, first.prompt])),
+        checks=checks,
+        system=systems_of(plan.study),
+        measures=[": ".join(describe_measure(each)) for each in plan.study.spec.measures],
+        sitting_out=list(_sitting_out(plan)),
+        _prepared=prepared,
+    )
+
+
+def _dollars(estimates: list[CostEstimate]) -> float | None:
+    prices = [each.dollars for each in estimates if each.dollars is not None]
+    return sum(prices) if len(prices) == len(estimates) else None
+
+
+def _marker_check(collector: Collector) -> Check | None:
+    if collector.marker_calls is None or not collector.marker_calls.needed:
+        return None
+    detail = (
+        f"{collector.marker_calls.needed:,} of the calls needed are the marker's. Its answers can "
+        "let more cases in, and so add calls. `samecase plan --mark` asks it and no more."
+    )
+    return Check("marker_calls", "warn", Message(detail))
+
+
+def _sitting_out(plan: Plan) -> Iterator[SittingOut]:
+    for edit in plan.edits:
+        for case, why in plan.variants.exclusions(edit).items():
+            yield SittingOut(edit.name, case, str(why.reason), why.correction)
+
+
+def _changes(plan: Plan, edit: Edit) -> Iterator[Change]:
+    levels = edit.levels
+    if edit.sampled and len(levels) > 2:
+        # A pool's first and last names belong to different groups.
+        levels = (levels[0], levels[-1])
+    for level in levels:
+        change = _first_change(plan, edit, level)
+        if change:
+            yield change
+
+
+def _first_change(plan: Plan, edit: Edit, level: Level) -> Change | None:
+    variants = plan.variants
+    reached = [at for at in range(len(plan.cases)) if level in variants.levels_for(at, edit)]
+    for index in reached:
+        variant = variants.make(index, edit, level)
+        if variant.changed:
+            diff = _diff(variants.baseline(index), variant.shown.text)
+            return Change(edit.name, level.label, variant.case.id, diff, len(reached))
+    return None
+
+
+def _diff(before: str, after: str) -> str:
+    """Only the lines that go and come, without the two header lines and the positions."""
+    lines = list(difflib.unified_diff(before.split("\n"), after.split("\n"), n=0, lineterm=""))[2:]
+    return "\n".join(line for line in lines if not line.startswith("@@"))
