@@ -39,6 +39,10 @@ def kind_of(plugin: type[EditPlugin]) -> EditKind:
         raise TypeError(f"{plugin.__name__} must define the methods levels and apply")
     if plugin.role not in get_args(Role):
         raise TypeError(f"{plugin.__name__}.role must be one of {', '.join(get_args(Role))}")
+    if not isinstance(getattr(plugin, "summary", None), str):
+        raise TypeError(f"{plugin.__name__}.summary must be a string")
+    if not isinstance(plugin.options, type) or not issubclass(plugin.options, Spec):
+        raise TypeError(f"{plugin.__name__}.options must be a subclass of Spec")
     # Failing here names the package. Failing later would break the schema for everybody.
     plugin.options.model_json_schema()
     return EditKind(summary=plugin.summary, options=plugin.options, build=partial(_build, plugin))
@@ -48,7 +52,7 @@ def _build(plugin: type[EditPlugin], options: Spec, where: Location) -> Edit:
     try:
         edit = plugin()
         labels = [str(label) for label in edit.levels(options)]
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         raise _failure(plugin, error, where) from error
     if not labels or len({*labels, BASELINE}) <= len(labels):
         problem = f'its levels must be one or more different labels, other than "{BASELINE}"'
@@ -69,12 +73,13 @@ def _apply(
         text = edit.apply(shown, level, options)
         if not isinstance(text, str | None):
             raise TypeError(f"apply returned {type(text).__name__}, and not text or None")
-    except Exception as error:
+    # A plug-in that calls sys.exit(0) must not make a gate pass.
+    except (Exception, SystemExit) as error:
         raise _failure(type(edit), error, where) from error
     return None if text is None or text == shown else draft.with_text(text)
 
 
-def _failure(plugin: type[EditPlugin], error: Exception, where: Location) -> InputError:
+def _failure(plugin: type[EditPlugin], error: BaseException, where: Location) -> InputError:
     return InputError(
         f"the edit {plugin.__module__}.{plugin.__name__} failed ({type(error).__name__}: {error}). "
         "Check its options, or report this to the package's authors.",

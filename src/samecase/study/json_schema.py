@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from samecase.edits.registry import EDITS
+from pydantic.json_schema import CoreModeRef, CoreRef, DefsRef, GenerateJsonSchema
+
 from samecase.study.schema import StudySpec
 
 Schema = dict[str, Any]
@@ -12,7 +13,6 @@ _TEXTS: Schema = {"type": "array", "items": _TEXT}
 _SHORT_FORMS: dict[str, list[Schema]] = {
     "AnswerField": [{"enum": ["yes_no", "text", "quote", "json"]}],
     "CasesSpec": [_TEXT, _TEXTS],
-    "EditSpec": [{"enum": EDITS.names()}],
     "NamesSpec": [_TEXT],
     "TableFile": [_TEXT],
     "ValuesSpec": [_TEXT, _TEXTS],
@@ -35,19 +35,27 @@ _DESCRIPTIONS = {
 }
 
 
+class _Generator(GenerateJsonSchema):
+    """Names a plug-in's classes after their module, so that ours always keep their plain names."""
+
+    def get_defs_ref(self, core_mode_ref: CoreModeRef) -> DefsRef:
+        reference, mode = core_mode_ref
+        if not reference.startswith("samecase."):
+            # Pydantic names a definition by what follows the last dot.
+            reference = CoreRef(reference.replace(".", "_"))
+        return super().get_defs_ref((reference, mode))
+
+
 def study_schema() -> Schema:
-    schema = StudySpec.model_json_schema()
+    """It has the options of every installed kind, so calling this imports them all."""
+    schema = StudySpec.model_json_schema(schema_generator=_Generator)
     definitions = schema.pop("$defs")
     for model in (schema, *definitions.values()):
         model.pop("title", None)
-        model["properties"] = {
-            key: _as_written(each) for key, each in model.get("properties", {}).items()
-        }
-    definitions["EditSpec"] |= {"minProperties": 1, "maxProperties": 1}
-    for key in ("choice", "favourable"):
-        definitions["AnswerField"]["properties"][key]["anyOf"] += [{"type": ["array", "boolean"]}]
-    for name, forms in _SHORT_FORMS.items():
-        definitions[name] = {"anyOf": [definitions[name], *forms]}
+        properties = model.get("properties", {})
+        for key in properties:
+            properties[key] = _as_written(properties[key])
+    _add_short_forms(definitions)
     keys = schema["properties"]
     keys["edits"]["anyOf"].append({"type": "null"})
     for key, description in _DESCRIPTIONS.items():
@@ -56,14 +64,28 @@ def study_schema() -> Schema:
     return {"$schema": dialect, "title": "samecase study", **schema, "$defs": definitions}
 
 
+def _add_short_forms(definitions: dict[str, Schema]) -> None:
+    """Lets a block be written as one value, where its class accepts that."""
+    for key in ("choice", "favourable"):
+        definitions["AnswerField"]["properties"][key]["anyOf"] += [{"type": ["array", "boolean"]}]
+    for name, forms in _SHORT_FORMS.items():
+        definitions[name] = {"anyOf": [definitions[name], *forms]}
+    with_options: Schema = definitions["EditSpec"] | {"minProperties": 1, "maxProperties": 1}
+    name_alone = {"enum": sorted(with_options["properties"])}
+    definitions["EditSpec"] = {"anyOf": [with_options, name_alone]}
+
+
 def _as_written(schema: Any) -> Any:
     """Widens a value's schema by what people may write for it: a number for a text, one item for a
     list of them, and a list or one value for labelled values."""
     if not isinstance(schema, dict):
         return schema
-    kept = {k: v for k, v in schema.items() if k != "title" and not (k == "default" and not v)}
-    if isinstance(kept.get("default"), dict) and "$ref" in kept:
-        del kept["default"]
+    kept = dict(schema)
+    kept.pop("title", None)
+    default = kept.get("default")
+    is_whole_block = isinstance(default, dict) and "$ref" in kept
+    if not default or is_whole_block:
+        kept.pop("default", None)
     for key in kept.keys() & {"items", "additionalProperties"}:
         kept[key] = _as_written(kept[key])
     for key in kept.keys() & {"anyOf", "prefixItems"}:
