@@ -6,14 +6,22 @@ it is first asked for, so a study pays only for what it uses, and a broken plug-
 
 import logging
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from importlib.metadata import Distribution, EntryPoint, EntryPoints, entry_points
-from typing import Generic, TypeVar
+from typing import Generic, Protocol, TypeVar
 
 from samecase.errors import InputError, suggest
 
-Kind = TypeVar("Kind")
+
+class Described(Protocol):
+    """The one thing that the kinds of all families have in common."""
+
+    @property
+    def summary(self) -> str: ...
+
+
+Kind = TypeVar("Kind", bound=Described)
 
 _OWN_PACKAGE = "samecase"
 _log = logging.getLogger(_OWN_PACKAGE)
@@ -30,7 +38,9 @@ class Registration:
     family: str
     name: str
     package: str
-    problem: str | None
+    summary: str | None = None
+    """None if there is a problem."""
+    problem: str | None = None
 
 
 class Registry(Generic[Kind]):
@@ -75,17 +85,18 @@ class Registry(Generic[Kind]):
         found = []
         for name in self.names():
             for entry in _claims(self.family)[name]:
-                found.append(Registration(self.family, name, _package(entry), self._problem(entry)))
+                found.append(self._tried(entry))
         return found
 
-    def _problem(self, entry: EntryPoint) -> str | None:
-        if self.is_built_in(entry.name) and _package(entry) != _OWN_PACKAGE:
-            return self._taken_from_us(entry)
+    def _tried(self, entry: EntryPoint) -> Registration:
+        found = Registration(self.family, entry.name, _package(entry))
+        if self.is_built_in(entry.name) and found.package != _OWN_PACKAGE:
+            return replace(found, problem=self._taken_from_us(entry))
         try:
-            self.get(entry.name)
+            kind = self.get(entry.name)
         except PluginError as error:
-            return error.problem
-        return None
+            return replace(found, problem=error.problem)
+        return replace(found, summary=str(kind.summary))
 
     def _owner(self, name: str, place: object) -> EntryPoint:
         """A built-in kind keeps its name, so installing a package never changes an old study."""
