@@ -21,30 +21,43 @@ def call(*command, cwd, check=True):
     return done
 
 
-@pytest.mark.parametrize("origin", ["wheel", "git"])
-def test_an_installed_copy_runs_an_audit(origin, server, tmp_path):
-    uv, source = os.environ.get("UV") or program("uv"), tmp_path / "source"
+def find_uv():
+    return os.environ.get("UV") or program("uv")
+
+
+def copy_source(source):
     shutil.copytree(ROOT / "src", source / "src", ignore=shutil.ignore_patterns("__pycache__"))
     for name in ("pyproject.toml", "README.md", "LICENSE", ".gitignore"):
         shutil.copy(ROOT / name, source)
+    return source
+
+
+def install(folder, *packages):
+    """Makes the environment `env` in the folder, and returns its samecase command."""
+    call(find_uv(), "venv", "env", cwd=folder)
+    call(find_uv(), "pip", "install", "--python", "env", *packages, cwd=folder)
+    return folder / "env" / ("Scripts" if os.name == "nt" else "bin") / "samecase"
+
+
+@pytest.mark.parametrize("origin", ["wheel", "git"])
+def test_an_installed_copy_runs_an_audit(origin, server, tmp_path):
+    source = copy_source(tmp_path / "source")
     shipped = {
         path.relative_to(source / "src") for path in source.glob("src/**/*") if path.is_file()
     }
     if origin == "wheel":
-        call(uv, "build", "--wheel", cwd=source)
+        call(find_uv(), "build", "--wheel", cwd=source)
         wanted = next(source.glob("dist/*.whl")).as_uri()
     else:
         git = [program("git"), "-c", "user.name=test", "-c", "user.email=test@example.com"]
         for step in (["init"], ["add", "."], ["commit", "-m", "Test"]):
             call(*git, *step, cwd=source)
         wanted = f"git+{source.as_uri()}"
-    call(uv, "venv", "env", cwd=tmp_path)
-    call(uv, "pip", "install", "--python", "env", f"samecase @ {wanted}", cwd=tmp_path)
+    command = install(tmp_path, f"samecase @ {wanted}")
     (installed,) = tmp_path.glob("env/**/site-packages")
     assert Path("samecase/py.typed") in shipped
     assert not [path for path in shipped if not (installed / path).is_file()]
 
-    command = tmp_path / "env" / ("Scripts" if os.name == "nt" else "bin") / "samecase"
     server.reply = rater(-1)
     study = write_study(tmp_path / "audit", server.system)
     findings = json.loads(call(command, "run", study, "--json", cwd=tmp_path).stdout)["findings"]

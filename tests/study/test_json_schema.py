@@ -1,3 +1,5 @@
+import subprocess
+import sys
 from pathlib import Path
 
 import jsonschema
@@ -18,6 +20,8 @@ def faults(study):
 def test_it_is_a_schema_that_every_shipped_study_meets(tmp_path):
     VALIDATOR.check_schema(VALIDATOR.schema)
     paths = [*ROOT.glob("examples/*/study.yaml"), *ROOT.glob("tests/release/saved/*/*.yaml")]
+    # This one meets the schema only with its plug-in installed, as tests/plugins checks.
+    paths.remove(ROOT / "examples/plugin/study.yaml")
     for name in descriptions():
         for model in ("simulated/s", "local/a/b"):
             paths += write_recipe(name, tmp_path / model / name, Choices(model))
@@ -42,3 +46,12 @@ def test_it_is_a_schema_that_every_shipped_study_meets(tmp_path):
 def test_it_marks_mistakes(mistake):
     study = {"cases": "pack:hiring", "system": {}}
     assert not faults(study) and faults(study | mistake)
+
+
+def test_importing_it_loads_no_kind():
+    code = "import sys, samecase.study.json_schema; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    homes = ("edits.kinds", "providers", "measures", "gate.limits", "importers", "packs")
+    prefixes = tuple(f"samecase.{home}" for home in homes)
+    assert "samecase.study.schema" in loaded
+    assert not [name for name in loaded if name.startswith(prefixes)]
