@@ -9,12 +9,18 @@ from pathlib import Path
 import typer.main
 
 from samecase.cli import app
+from samecase.cli.plugins import registries
 from samecase.study.json_schema import study_schema
 
 DOCS = Path(__file__).parent.parent / "docs"
 _OPENING = """# The command line
 
 `samecase COMMAND --help` shows the same. [Results](results.md) has the exit codes.
+<!-- Written by scripts/write_references.py -->
+"""
+_KINDS_OPENING = """# Built-in kinds
+
+`samecase plugins` lists these too, along with those that [plug-ins](plugins.md) add.
 <!-- Written by scripts/write_references.py -->
 """
 
@@ -27,31 +33,122 @@ def commands(group=None, words=("samecase",)):
             yield " ".join([*words, name]), command
 
 
+def _written(parameter):
+    if parameter.param_type_name == "argument":
+        return parameter.name.upper() + ("..." if parameter.nargs < 0 else "")
+    value = "" if parameter.is_flag else parameter.metavar
+    return f"{parameter.opts[0]} {value}".strip()
+
+
+def _meaning(parameter):
+    default = parameter.default
+    if type(default) is tuple:
+        default = " ".join(map(str, default))
+    if isinstance(default, Path):
+        default = default.as_posix()
+    return f"{parameter.help} Default: `{default}`." if default else parameter.help
+
+
 def _section(name, command):
     usage, rows = [name], []
-    for each in (each for each in command.params if not each.hidden):
-        if each.param_type_name == "argument":
-            written = each.name.upper() + "..." * (each.nargs < 0)
-            usage.append(written if each.required else f"[{written}]")
-        else:
-            value = "" if each.is_flag else each.metavar
-            written = f"{each.opts[0]} {value}".strip()
-            usage += [written] if each.required else []
-        default = " ".join(map(str, each.default)) if type(each.default) is tuple else each.default
-        default = default.as_posix() if isinstance(default, Path) else default
-        stated = f" Default: `{default}`." if default else ""
+    for each in command.params:
+        if each.hidden:
+            continue
+        if each.required:
+            usage.append(_written(each))
+        elif each.param_type_name == "argument":
+            usage.append(f"[{_written(each)}]")
         if each.help:
-            written = written.replace("|", "\\|")
-            rows.append(f"| `{written}` | {each.help}{stated} |")
-    table = "\n".join(["", "| | Meaning |", "|---|---|", *rows, ""]) if rows else ""
-    return (
-        f"\n## {name.removeprefix('samecase ')}\n\n`{' '.join(usage)}`\n\n{command.help}\n{table}"
-    )
+            rows.append(_table_line([f"`{_written(each)}`", _meaning(each)]))
+    section = f"\n## {name.removeprefix('samecase ')}\n\n`{' '.join(usage)}`\n\n{command.help}\n"
+    if rows:
+        section += "\n| | Meaning |\n|---|---|\n" + "".join(rows)
+    return section
+
+
+def _code(words):
+    return ", ".join(f"`{word}`" for word in words)
+
+
+def _options(kind):
+    fields = kind.options.model_fields
+    return _code(field.alias or name for name, field in fields.items())
+
+
+def _pack_cells(name, pack):
+    return {"Name": f"`pack:{name}`", "Holds": pack.summary}
+
+
+def _edit_cells(name, edit):
+    return {"Name": f"`{name}`", "Summary": edit.summary, "Options": _options(edit)}
+
+
+def _provider_cells(name, provider):
+    return {
+        "Name": f"`{name}`",
+        "Chosen by": f"`model: {name}/...`" if provider.named_in_model else f"the key `{name}`",
+        "Summary": provider.summary,
+        "Options": _options(provider),
+    }
+
+
+def _importer_cells(name, importer):
+    return {"Name": f"`{name}`", "Reads": importer.summary}
+
+
+def _measure_cells(name, measure):
+    options = "" if measure.options is None else (_options(measure) or "`{}`")
+    return {"Name": f"`{name}`", "Summary": measure.summary, "Options": options}
+
+
+def _limit_cells(name, limit):
+    default = "off"
+    if limit.default is not None:
+        bound = "at least" if limit.minimum else "at most"
+        default = f"{bound} {limit.default:g}"
+    return {"Name": f"`{name}`", "Summary": limit.summary, "Default": default, "Unit": limit.unit}
+
+
+# By family, the sentences above its table and what makes a kind's row.
+_FAMILIES = {
+    "packs": ("A study can name a pack wherever it names files.", _pack_cells),
+    "edits": ("These go under `edits` in the [study file](study-file.md).", _edit_cells),
+    "providers": (
+        "These reach the [system](systems.md). Their options go under `system`, beside the keys "
+        "that all\nproviders share.",
+        _provider_cells,
+    ),
+    "importers": ("These read [other people's logs](logs.md) for `analyze`.", _importer_cells),
+    "measures": (
+        "A study asks for a measure that has options under `measures`, where `{}` stands for none. "
+        "The\nothers are computed wherever they apply. "
+        "[Results](results.md) explains their figures.",
+        _measure_cells,
+    ),
+    "limits": ("These go under `gate.limits`, for the [release gate](gate.md).", _limit_cells),
+}
+
+
+def _table_line(cells):
+    escaped = [cell.replace("|", "\\|") for cell in cells]
+    return f"| {' | '.join(escaped)} |\n"
+
+
+def _family(registry):
+    introduction, cells_of = _FAMILIES[registry.family]
+    names = filter(registry.is_built_in, registry.names())
+    rows = [cells_of(name, registry.get(name)) for name in names]
+    headings = list(rows[0])
+    table = _table_line(headings) + "|---" * len(headings) + "|\n"
+    for row in rows:
+        table += _table_line(row.values())
+    return f"\n## {registry.family.capitalize()}\n\n{introduction}\n\n{table}"
 
 
 def references():
     return {
         DOCS / "cli.md": _OPENING + "".join(_section(*each) for each in commands()),
+        DOCS / "kinds.md": _KINDS_OPENING + "".join(map(_family, registries())),
         DOCS / "study.schema.json": json.dumps(study_schema(), indent=1) + "\n",
     }
 

@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 
 import pytest
@@ -33,3 +34,12 @@ def test_the_manual_names_the_whole_python_api():
     members = (line.split()[1] for line in surface() if line.startswith("python"))
     names = {*samecase.__all__, *(each.removesuffix("()").split(".")[-1] for each in members)}
     assert not {name for name in names if name not in manual and not name.startswith("__")}
+
+
+def test_the_manual_names_all_that_a_plug_in_may_use():
+    manual = (DOCS / "plugins.md").read_text("utf-8")
+    in_code = set(re.findall(r"\w+", " ".join(re.findall(r"`([^`\n]+)`", manual))))
+    members = [line.split()[1] for line in surface() if line.startswith("plugins ")]
+    names = {each.removesuffix("()").split(".")[-1] for each in members}
+    assert "EditPlugin" in names
+    assert not names - in_code - {"__init__"}
