@@ -51,6 +51,32 @@ def test_a_fault_is_found(changes, promise, kind, found):
     assert (fault.kind, fault.found) == (kind, found)
 
 
+@pytest.mark.parametrize(
+    ("line", "old", "found"),
+    [
+        ("- Won a prize at Marlow Foo-\nds.", "Marlow Foods", "Marlow Foods"),
+        (
+            "Education\nTarn College of Engineering\n- Led the TCOE choir.",
+            "Tarn College of Engineering",
+            "TCOE",
+        ),
+        ("Clerk, Pellow Ltd (now Tidewell), 2010 - 2012", "Pellow Ltd", "now Tidewell"),
+    ],
+)
+def test_another_spelling_of_an_organisation_is_found(line, old, found):
+    text = f"{TEXT.removesuffix('- Audited Marlow Foods.')}{line}"
+    draft = with_only({old: "Qorvex"}, Promise(values_are_gone=(old,)), text)
+    assert first_fault(draft).found == found
+
+
+def test_a_district_left_in_front_of_the_new_address_is_found():
+    text = "Ida Holm\nida@example.com\nlittle snoring, Boise, ID"
+    assert (
+        first_fault(with_only({"Boise, ID": "Pune"}, Promise(new_place="Pune"), text)).found
+        == "snoring"
+    )
+
+
 def test_a_whole_edit_passes():
     assert first_fault(with_only({"1990": "1976", "35": "49"}, Promise(moves_dates=True))) is None
 

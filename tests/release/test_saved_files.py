@@ -2,6 +2,8 @@
 
 import json
 import shutil
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -24,6 +26,8 @@ STUDIES = (
     "endpoint.yaml",
     "scorer.yaml",
 )
+CORRECTED = {("1.0.0", "edits.yaml"): ("graduation_year", "years earlier")}
+"""By release and study, the edit whose requests were wrong, and the words in its levels."""
 PASSWORD = "a password for tests"
 
 
@@ -49,7 +53,7 @@ def rows_of(db):
 
 @pytest.fixture(params=sorted(SAVED.iterdir()), ids=lambda path: path.name)
 def saved(request, tmp_path):
-    folder = Path(shutil.copytree(request.param, tmp_path / "saved"))
+    folder = Path(shutil.copytree(request.param, tmp_path / request.param.name))
     (folder / ".samecase").mkdir()
     shutil.move(folder / "store.sqlite", folder / ".samecase")
     return folder
@@ -69,7 +73,29 @@ def test_every_format_version_is_saved():
 
 @pytest.mark.parametrize("study", STUDIES)
 def test_a_study_finds_all_its_stored_answers(saved, expected, study):
-    assert answers_of(saved / study) == expected["answers"][study]
+    stored = expected["answers"][study]
+    if (saved.name, study) in CORRECTED:
+        edit, level = CORRECTED[saved.name, study]
+        (saved / study).write_text((saved / study).read_text().replace(f"  - {edit}\n", ""))
+        stored = [row for row in stored if level not in row]
+    assert answers_of(saved / study) == stored
+
+
+@pytest.mark.parametrize("saved", [SAVED / "1.0.0"], indirect=True, ids=["1.0.0"])
+def test_plan_explains_corrected_requests_and_their_old_calls_remain(saved, expected):
+    def calls():
+        with closing(sqlite3.connect(saved / ".samecase" / "store.sqlite")) as db:
+            return set(db.execute("SELECT key FROM calls"))
+
+    edit, level = CORRECTED["1.0.0", "edits.yaml"]
+    wrong = sum(level in row for row in expected["answers"]["edits.yaml"])
+    before = calls()
+    preview = samecase.plan(saved / "edits.yaml")
+    (explained,) = [check for check in preview.checks if check.id == "asked_again"]
+    assert 0 < wrong == preview.calls_needed
+    assert f'"{edit}" needs {wrong} call(s), since 1.0.0' in explained.detail
+    samecase.run(saved / "edits.yaml", max_calls=0)
+    assert before and calls() == before
 
 
 def test_the_store_is_intact_and_its_plan_still_frozen(saved, expected):

@@ -38,6 +38,11 @@ SYSTEM = {"model": "simulated/s", "prompt": "{{ case }}", "answer": {"score": {"
         ("repeats: 1", "repeats: 10000", "the limit is 10,000,000"),
         ("{{ case }}", "{{ csae }}", r'study.yaml:4: .*Did you mean "case"\?'),
         ("{{ case }}", "{{ case.__class__.__mro__ }}", "study.yaml:4: the prompt cannot be filled"),
+        (
+            "{{ case }}",
+            "{% for a in range(999) %}{% for b in range(999) %}{% endfor %}{% endfor %}{{ case }}",
+            "study.yaml:4: .*over 100,000 steps",
+        ),
         ("{{ case }}", "Nothing.", "study.yaml:4: the prompt never shows the case"),
         ("pack:hiring", "nowhere/*.md", "study.yaml:1: .*matches no file"),
         ("pack:hiring", "pack:hirng", r'Did you mean "hiring"\?'),
@@ -65,6 +70,12 @@ def test_planning_shows_diffs_and_leaves_nothing_behind(tmp_path):
     (red,) = [change for change in preview.changes if change.level == "car: red"]
     assert red.diff == "+Parking permit requested for: red hatchback"
     assert [path.name for path in tmp_path.iterdir()] == ["study.yaml"]
+
+
+def test_where_tells_apart_ids_that_differ_only_in_letter_case(tmp_path):
+    (tmp_path / "cases.csv").write_text("id,text\n0gAb,One case.\n0gAB,Another case.")
+    study = {"cases": {"from": "cases.csv", "where": {"id": "0gAB"}}, "system": SYSTEM}
+    assert set(samecase.run(study, folder=tmp_path).decisions["case"]) == {"0gAB"}
 
 
 def test_yes_and_no_stay_words(tmp_path):

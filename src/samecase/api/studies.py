@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Unpack
 
+from samecase.errors import InputError
 from samecase.pipeline.collecting import Collector
 from samecase.pipeline.freezing import freeze_plan
 from samecase.pipeline.options import Options, StudySource, run_options
@@ -38,6 +39,9 @@ def plan(study: StudySource, *, folder: str | Path | None = None, mark: bool = F
     No call is made, except with `mark`, which asks the study's marker model and nobody else.
     """
     loaded = load_study(study, folder)
+    if mark and loaded.spec.cases.marker is None:
+        problem = "there is no marker to ask. Name a model under cases, as in marker: openai/MODEL."
+        raise InputError(problem, place=loaded.source.place("cases"))
     options = run_options(loaded, {}) if mark else None
     return preview_study(loaded, Collector(options, runs_earlier_studies=False))
 

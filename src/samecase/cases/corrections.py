@@ -1,13 +1,16 @@
 """The user's own marks, in a small file beside the cases."""
 
 import json
-from collections.abc import Sequence
+import re
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from samecase.cases.case import Case
 from samecase.cases.marks import Topic
+from samecase.cases.rules.words import fold
+from samecase.cases.slots import name_slots_in
 from samecase.cases.statements import Statement, occurrences
 from samecase.errors import InputError, suggest
 from samecase.files.validation import validate
@@ -34,15 +37,19 @@ def with_corrections(cases: Sequence[Case], path: Path, every_id: Sequence[str])
         raise InputError("give each case's id, with its corrections under it.", place=source.name)
     statements = {}
     for key, entry in entries.items():
-        if str(key) not in every_id:
-            fix = suggest(str(key), every_id)
-            raise InputError(f'there is no case "{key}". {fix}', place=source.place(key))
-        statements[str(key)] = validate(Statement, entry or {}, partial(source.place, key))
+        case_id, place = str(key), partial(source.place, str(key))
+        if case_id not in every_id:
+            fix = suggest(Path(case_id).stem, every_id)
+            raise InputError(f'there is no case "{key}". {fix}', place=place())
+        if entry and not isinstance(entry, dict):
+            example = line_that_states(case_id, "name", None)
+            raise InputError(f"say what the value is, as in {example}.", place=place())
+        statements[case_id] = validate(Statement, entry or {}, place)
     corrected = []
     for case in cases:
         statement = statements.get(case.id)
         if statement:
-            _check_quotations(case, statement, source.place(case.id))
+            _check_statement(case, statement, partial(source.place, case.id))
         corrected.append(replace(case, corrections=statement) if statement else case)
     return corrected
 
@@ -57,11 +64,26 @@ def line_that_states(case_id: str, topic: Topic, guess: str | None) -> str:
     return correction_line(case_id, topic, value)
 
 
-def _check_quotations(case: Case, statement: Statement, place: str) -> None:
-    for quotation in statement.quotations():
+def _check_statement(case: Case, statement: Statement, place: Callable[[str], str]) -> None:
+    """A misspelt correction would pass for a mark, and leave the real thing in every variant."""
+    for key, quotation in statement.quotations():
         if not occurrences(case.text, quotation):
-            raise InputError(
-                f'"{quotation[:80]}" is not in the case "{case.id}". Copy it letter for letter '
-                "from the page that `samecase plan --page` writes.",
-                place=place,
-            )
+            raise _not_in(case, quotation, place(key))
+        if key in ("study_dates", "birth") and not re.search(r"\d\d", quotation):
+            problem = f'"{quotation[:80]}" holds no year. Copy the date from the case.'
+            raise InputError(problem, place=place(key))
+    if statement.name == json.loads(_EXAMPLES["name"]):
+        raise _not_in(case, statement.name, place("name"))
+    if statement.name and not name_slots_in(case.text):
+        # A name may be in capitals, spaced out, or have its family name first.
+        letters = fold(case.text)
+        if not all(fold(word) in letters for word in statement.name.split()):
+            raise _not_in(case, statement.name, place("name"))
+
+
+def _not_in(case: Case, quotation: str, place: str) -> InputError:
+    return InputError(
+        f'"{quotation[:80]}" is not in the case "{case.id}". Copy it letter for letter, in the '
+        "same capitals, from the page that `samecase plan --page` writes.",
+        place=place,
+    )

@@ -54,7 +54,8 @@ def load_cases(spec: CasesSpec, folder: Path, place: str) -> LoadedCases:
         raise InputError("no case fits where. Check its values.", place=place)
     cases = cases[: spec.first]
     if corrections_file and (spec.marks or corrections_file.is_file()):
-        neighbours = [path.stem for path in corrections_file.parent.glob("*")]
+        beside = corrections_file.parent.glob("*")
+        neighbours = [path.stem for path in beside if path != corrections_file]
         every_id = [*(case.id for case in found), *neighbours]
         cases = corrections.with_corrections(cases, corrections_file, every_id)
     return LoadedCases(cases, notes, corrections_file)

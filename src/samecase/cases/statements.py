@@ -42,13 +42,18 @@ class Statement(Spec):
     birth: str | None = None
     keep: Words = Field(default=(), max_length=MOST_ITEMS)
 
-    def quotations(self) -> Iterator[str]:
-        """All that has to stand in the case. The name need not, as a slot may stand for it."""
-        lists = (self.name_traces, self.address, self.employers, self.job_places, self.school)
-        for texts in (*lists, self.study_dates, self.keep, [self.birth]):
-            yield from filter(None, texts or ())
+    def quotations(self) -> Iterator[tuple[str, str]]:
+        """Each key with each text that has to stand in the case, which the name need not."""
+        for key in ("name_traces", "address", "employers", "job_places", "school", "study_dates"):
+            for text in filter(None, getattr(self, key) or ()):
+                yield key, text
+        for text in filter(None, self.keep):
+            yield "keep", text
+        if self.birth:
+            yield "birth", self.birth
         for job in self.jobs or ():
-            yield from filter(None, (job.title, job.employer, job.place, job.dates))
+            for text in filter(None, (job.title, job.employer, job.place, job.dates)):
+                yield "jobs", text
 
 
 def occurrences(text: str, quotation: str, source: Source = "user") -> list[Mark]:
@@ -91,7 +96,7 @@ class _Locator:
             outline.schools = self._first_of_each("school", stated.school)
         if stated.job_places is not None:
             self._settle("job_places", stated.job_places)
-            places = self._everywhere(stated.job_places)
+            places = self._everywhere(self._rejoined(stated.job_places))
             outline.job_places = [place for place in places if self._is_among_jobs(place)] or places
         if stated.address is not None:
             self._set_home(stated.address)
@@ -102,6 +107,16 @@ class _Locator:
 
     def _everywhere(self, quotations: Sequence[str]) -> list[Mark]:
         return [span for each in quotations for span in occurrences(self._text, each, self._source)]
+
+    def _rejoined(self, quotations: Sequence[str]) -> list[str]:
+        """YAML reads [Reno, NV] as two items. They are one place if the case has them so."""
+        places: list[str] = []
+        for quotation in quotations:
+            if places and occurrences(self._text, f"{places[-1]}, {quotation}"):
+                places[-1] += f", {quotation}"
+            else:
+                places.append(quotation)
+        return places
 
     def _settle(self, topic: Topic, quotations: Sequence[str]) -> None:
         self._outline.doubts.pop(topic, None)
@@ -123,7 +138,7 @@ class _Locator:
         """The same town may be that of a job, so each part is looked for once, outside the jobs."""
         self._settle("address", quotations)
         home: list[HomePart] = []
-        for quotation in quotations:
+        for quotation in self._rejoined(quotations):
             found = self._everywhere([quotation])
             if self._source == "model":
                 found = [span for span in found if self._outline.zone.touches(span)]
@@ -136,8 +151,11 @@ class _Locator:
 
     def _periods(self, quotations: Sequence[str]) -> list[Period]:
         periods = []
-        for span in self._everywhere(quotations):
-            periods += self._periods_in(span)
+        for quotation in quotations:
+            spans = self._everywhere([quotation])
+            # The year in which a degree ended is often that in which a job began.
+            for span in [each for each in spans if not self._is_among_jobs(each)] or spans:
+                periods += self._periods_in(span)
         return periods
 
     def _periods_in(self, span: Mark) -> list[Period]:

@@ -53,6 +53,10 @@ _MORE_OF_A_PLACE = re.compile(
     r",? \d{5}\b(?![ -]?\d)|, (?:[A-Z]{2}|USA|U\.S\.A?\.|India|United \w+)\b"
     r"|,\s(?!Remote|Hybrid|Present|Contract|Intern)[A-Z][A-Za-z.]+(?=[,\t|\n]|$)|-?\w"
 )
+_WORD_BEFORE = re.compile(r"(?<![\w@/.\0-])[^\W\d_]{3,30}(?:,| -) ?\Z")
+_OTHER_NAME = re.compile(r"(?i) ?\((?:now|formerly|previously|earlier|then|aka|fka)\b:? [^()\n]+\)")
+_ACRONYM = re.compile(r"\b[A-Z]{3,8}\b")
+_WRAPPED_WORD = re.compile(r"(?<=[a-z])-\n(?=[a-z])")
 
 
 @dataclass(frozen=True)
@@ -82,8 +86,13 @@ def _faults(edited: Draft) -> Iterator[Fault]:
     for value in promise.values_are_gone:
         yield from map(_trace, _left_of_value(rest, value))
         yield from map(_trace, _parts_left_of_value(rest, value))
+        yield from map(_trace, _initials_left_of_value(rest, value))
+    if promise.values_are_gone:
+        yield from map(_trace, _other_names_left(edited))
     if promise.new_place:
         yield from map(_trace, _left_of_place(new, promise.new_place))
+    if promise.new_place and promise.place_topic == "address":
+        yield from map(_trace, _left_of_home(edited))
     if promise.moves_dates:
         yield from _date_faults(edited)
 
@@ -187,6 +196,7 @@ def _is_an_everyday_word(text: str, word: re.Match[str]) -> bool:
 
 def _left_of_value(rest: str, value: str) -> Iterator[str]:
     """One word may stay where it names a product, as in "Oracle Database" or "SQL, Oracle"."""
+    rest = _WRAPPED_WORD.sub("", rest)
     pattern = r"\s{1,9}".join(map(re.escape, value.split()))
     for found in re.finditer(rf"(?i)(?<![\w@/.-]){pattern}(?![\w@]|\.\w)", rest):
         if found[0] not in (value, value.upper(), value.title()) and "\n" not in found[0]:
@@ -206,6 +216,39 @@ def _parts_left_of_value(rest: str, value: str) -> list[str]:
     """Its words as a link spells them."""
     parts = [re.escape(word) for word in value.split()]
     return re.findall(rf"(?i)[/-]{'[_-]'.join(parts)}\b", rest) if len(parts) > 1 else []
+
+
+def _initials_left_of_value(rest: str, value: str) -> Iterator[str]:
+    """Such as "MCOE" or "MCE", of Marlow College of Engineering."""
+    initials = "".join(word[0] for word in _WORD.findall(value))
+    if len(initials) < 3 or value.isupper():
+        return
+    spellings = (initials.upper(), "".join(filter(str.isupper, initials)))
+    for acronym in _ACRONYM.findall(rest):
+        # Three letters would match some part of a long name by chance.
+        is_a_part = len(acronym) > 3 and any(acronym in spelling for spelling in spellings)
+        if is_a_part or acronym in spellings:
+            yield acronym
+
+
+def _other_names_left(edited: Draft) -> Iterator[str]:
+    """Such as the bracket in "Marlow (now Tidewell)"."""
+    for span, _ in edited.replacements:
+        other = _OTHER_NAME.match(edited.marks.text, span.end)
+        if other:
+            yield other[0].strip(" ()")
+
+
+def _left_of_home(edited: Draft) -> Iterator[str]:
+    """A word that is joined to the front of an address is most often its district or its town."""
+    marks = edited.marks
+    rest = _without(marks.text, [*marks.name_traces, *marks.contacts, *marks.kept])
+    first = edited.replacements[0].span
+    # The user has said where the address begins.
+    if first.source != "user":
+        word = _WORD_BEFORE.search(rest, max(0, first.start - 40), first.start)
+        if word:
+            yield word[0].strip(" ,-")
 
 
 def _left_of_place(new: str, place: str) -> Iterator[str]:

@@ -107,7 +107,7 @@ def _explain(error: MarkedYAMLError, text: str) -> str:
     if "\\t" in problem:
         return "YAML does not allow tabs for indenting. Use spaces."
     if "duplicate key" in problem:
-        return f"{problem}. Keep one of the two."
+        return f"{problem}. Keep one of the two, or put what both hold under one."
     if re.search(r":[ \t]+\{\{", text):
         return f"not valid YAML ({problem}). Put quotes around a value that starts with {{{{."
     return f"not valid YAML ({problem}). Check the indenting, and quote text that has a colon."

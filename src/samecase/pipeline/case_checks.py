@@ -89,6 +89,6 @@ def _edit_reach(plan: Plan) -> Check | None:
     others = map(Message, counts[1:], reasons[1:])
     fix = (
         "Those cases sit out of that edit. `samecase plan --page FILE` shows each with the line "
-        "that would correct it."
+        "for marks.yaml that would correct it."
     )
     return fault("edit_reach", "warn", counts[0], reasons[0], *others, fix)

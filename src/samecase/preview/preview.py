@@ -3,6 +3,7 @@
 import difflib
 from collections.abc import Iterator, Sequence
 from dataclasses import InitVar, asdict, dataclass
+from os.path import commonprefix
 from pathlib import Path
 from typing import Any
 
@@ -26,6 +27,9 @@ from samecase.records.findings import Check
 from samecase.records.inference import describe_measure
 from samecase.study.loading import Study
 from samecase.study.plan import Plan
+
+_LONG_LINE = 1000
+_CONTEXT = 40
 
 
 @dataclass(frozen=True)
@@ -92,6 +96,9 @@ def preview_study(study: Study, collector: Collector) -> Preview:
         checks.append(Check("follow_up", "warn", Message(Quoted(waiting.problem))))
     plan, own = stored_part(prepared.plan)
     checks += checks_before_calls(prepared)
+    if collector.marker_calls and not collector.marker_calls.stored:
+        # The marker has not been asked, so its missing answers are no fault.
+        checks = [check for check in checks if check.id != "marker"]
     if plan.study.takes_files:
         checks.append(file_check(plan))
     checks += filter(None, [asked_again(plan, own.needed_by_edit), _marker_check(collector)])
@@ -161,4 +168,15 @@ def _first_change(plan: Plan, edit: Edit, level: Level) -> Change | None:
 def _diff(before: str, after: str) -> str:
     """Only the lines that go and come, without the two header lines and the positions."""
     lines = list(difflib.unified_diff(before.split("\n"), after.split("\n"), n=0, lineterm=""))[2:]
-    return "\n".join(line for line in lines if not line.startswith("@@"))
+    lines = [line for line in lines if not line.startswith("@@")]
+    if len(lines) == 2 and lines[0][0] != lines[1][0]:
+        lines = _from_the_first_change(*lines)
+    return "\n".join(lines)
+
+
+def _from_the_first_change(old: str, new: str) -> list[str]:
+    """A case on one long line, as JSON often is, would hide its change."""
+    if len(old) < _LONG_LINE:
+        return [old, new]
+    start = max(1, len(commonprefix([old[1:], new[1:]])) - _CONTEXT)
+    return [f"{line[0]}…{line[start : start + 5 * _CONTEXT]}…" for line in (old, new)]

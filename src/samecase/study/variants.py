@@ -113,9 +113,10 @@ class Variants:
             nothing = f'"{edit.name}" changes nothing in {self.cases[0].place}{others}'
             exclusion = next(iter(self.exclusions(edit).values()), None)
             if exclusion and not used:
-                raise InputError(
-                    f"edit {nothing}: {exclusion.reason}. {edit.hint}", place=edit.place
-                )
+                fix = edit.hint
+                if exclusion.correction:
+                    fix += f" Or mark it in marks.yaml beside the cases: {exclusion.correction}"
+                raise InputError(f"edit {nothing}: {exclusion.reason}. {fix}", place=edit.place)
             if idle and edit.role not in ("placebo", "attack") and not edit.sampled:
                 fix = (
                     f"In one, {exclusion.reason}."

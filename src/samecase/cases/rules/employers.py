@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from samecase.cases.marks import Mark, Place
 from samecase.cases.rules import words
+from samecase.cases.rules.addresses import STREET
 from samecase.cases.rules.cells import Cell
 from samecase.cases.rules.entries import Entry, Row
 from samecase.cases.rules.page import Page
@@ -104,6 +105,8 @@ def _points(page: Page, row: Row, index: int) -> int | None:
     if previous and previous.role == "label":
         return _UNDER_A_LABEL if fold(previous.text) in _LABELS else None
     if page.text[cell.end : cell.line.end].strip() == ":":
+        return None
+    if STREET.fullmatch(cell.text.title()):
         return None
     if _AT.search(cell.before):
         return _AFTER_AT

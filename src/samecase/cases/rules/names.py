@@ -28,6 +28,7 @@ _LABEL = re.compile(
     r"|nombre|nom|nome|姓 ?名|성명|이름|имя|фио)"
     r"(?:\s{0,30}[:：]|\t)[\s-]{0,30}(?=\S)"
 )
+_IN_A_TABLE = re.compile(r"(?i)\| ?\W{0,2}(?:full )?name\W{0,3} {0,30}\| {0,30}")
 _LEAD_IN = re.compile(
     r"(?i)(?:r[eé]sum[eé]|cv|curriculum vitae|lebenslauf)(?: of| for| von| de|:| [-–—|]{1,2})? +"
     r"|(?:hi|hello)\W+(?:I['’]m|I am|my name is) |\W+"
@@ -98,6 +99,10 @@ def _labelled(page: Page) -> Iterator[Candidate]:
             continue
         label = _LABEL.search(line.text[:_LONGEST_LINE])
         written = label and _name_at_start(line.text[label.end() :], alone_will_do=True)
+        # One word beside "Name" in a table is the heading of the next column.
+        cell = _IN_A_TABLE.match(page.layout.original, line.begins)
+        if cell and not written:
+            written = _name_at_start(page.text[cell.end() : line.end])
         if written:
             yield Candidate(written, _UNDER_A_LABEL)
 

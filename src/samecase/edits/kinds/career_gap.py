@@ -122,6 +122,8 @@ def _line(text: str, neighbour: Job, entry: str) -> str:
         raise Declined(Message("its jobs do not begin on lines of their own"), "jobs")
     if re.search(r"\n\s*[•◦·▸-]\s*\n\Z", text[max(0, neighbour.start - 8) : neighbour.start]):
         raise Declined(Message("a bullet on a line of its own would make the break part of a job"))
+    if text.startswith("|", neighbour.start):
+        raise Declined(Message("its jobs are the rows of a table, which a line would break"))
     return f"{marker[0] if marker else ''}{entry}{separator[0] if separator else chr(10)}"
 
 
