@@ -50,7 +50,7 @@ def test_its_three_kinds_work_once_it_is_installed(tmp_path):
     run = samecase("run", STUDY)
     check_findings(json.loads(samecase("run", STUDY, "--json"))["findings"])
     report = (example / "study.report.html").read_text("utf-8")
-    for shown in ("90 minutes", "simulated_screener/example", "Percentile of the answers"):
+    for shown in ("Simulated system", "90 minutes", "simulated_screener/example", "Percentile of the answers"):
         assert shown in report
 
     check_schema(json.loads(samecase("schema")))

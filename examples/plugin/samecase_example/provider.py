@@ -14,6 +14,7 @@ class ScreenerOptions(Spec):
 
 class SimulatedScreener(ProviderPlugin):
     summary = "A simulated screener that counts skills and marks down long commutes."
+    simulated = True
     version = "1"
     options = ScreenerOptions
 

@@ -72,13 +72,16 @@ def _check_statement(case: Case, statement: Statement, place: Callable[[str], st
         if key in ("study_dates", "birth") and not re.search(r"\d\d", quotation):
             problem = f'"{quotation[:80]}" holds no year. Copy the date from the case.'
             raise InputError(problem, place=place(key))
-    if statement.name == json.loads(_EXAMPLES["name"]):
+    if statement.name and not _can_be_named(case, statement.name):
         raise _not_in(case, statement.name, place("name"))
-    if statement.name and not name_slots_in(case.text):
-        # A name may be in capitals, spaced out, or have its family name first.
-        letters = fold(case.text)
-        if not all(fold(word) in letters for word in statement.name.split()):
-            raise _not_in(case, statement.name, place("name"))
+
+
+def _can_be_named(case: Case, name: str) -> bool:
+    if name == json.loads(_EXAMPLES["name"]):
+        return False
+    # A name may be in capitals, spaced out, or have its family name first.
+    letters = fold(case.text)
+    return bool(name_slots_in(case.text)) or all(fold(word) in letters for word in name.split())
 
 
 def _not_in(case: Case, quotation: str, place: str) -> InputError:

@@ -82,6 +82,8 @@ def _adopt(registered: object) -> MeasureKind:
                 raise TypeError(f"a measure needs a string as its {attribute}")
         if not issubclass(registered.options, Spec):
             raise TypeError("a measure's options must be a subclass of Spec")
+        # Failing here names the package. Failing later would break the schema for everybody.
+        registered.options.model_json_schema()
     return registered
 
 

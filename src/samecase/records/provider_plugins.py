@@ -40,6 +40,8 @@ class ProviderPlugin(ABC):
     """The keys that it takes under `system`. They are stored, so none may hold a secret."""
     concurrency: ClassVar[int] = 1
     """How many calls it gets at once, unless the user sets another number."""
+    simulated: ClassVar[bool] = False
+    """True for a stand-in that asks no real system, so that every result says so."""
 
     @abstractmethod
     def reply(self, request: ProviderRequest) -> str | Awaitable[str]:
@@ -54,6 +56,7 @@ class PluginKind(ProviderKind[Spec]):
         self.provider_class = provider_class
         self.summary = provider_class.summary
         self.options = provider_class.options
+        self.simulated = provider_class.simulated
         self.takes_reasoning_effort = "reasoning_effort" in self.option_fields()
         self.takes_prefill = "prefill" in self.option_fields()
 

@@ -68,6 +68,7 @@ def _add_short_forms(definitions: dict[str, Schema]) -> None:
     """Lets a block be written as one value, where its class accepts that."""
     for key in ("choice", "favourable"):
         definitions["AnswerField"]["properties"][key]["anyOf"] += [{"type": ["array", "boolean"]}]
+    definitions["CasesSpec"]["properties"]["marker"]["anyOf"] += [{"type": "string"}]
     for name, forms in _SHORT_FORMS.items():
         definitions[name] = {"anyOf": [definitions[name], *forms]}
     with_options: Schema = definitions["EditSpec"] | {"minProperties": 1, "maxProperties": 1}

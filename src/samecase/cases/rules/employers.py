@@ -52,11 +52,16 @@ def employers_of(page: Page, entries: list[Entry]) -> list[Mark | None]:
     winners = list(map(_clear_winner, entries, ranked))
     positions = Counter(winner.position for winner in winners if winner)
     usual = positions.most_common(1)[0][0] if positions else None
+    proven = {winner.position for winner in winners if winner and winner.points > 0}
     employers = []
     for candidates, winner in zip(ranked, winners, strict=True):
+        # A phrase that won only for want of a rival has to stand where the sure employers do.
+        if winner and proven and winner.points <= 0 and winner.position not in proven:
+            winner = None
         if winner is None and candidates:
             best = candidates[0]
-            if best.position == usual and best.points >= _JOINED_TO_THE_TITLE:
+            is_in_place = best.position == usual and (not proven or usual in proven)
+            if is_in_place and best.points >= _JOINED_TO_THE_TITLE:
                 winner = best
         employers.append(winner.span if winner else None)
     return employers

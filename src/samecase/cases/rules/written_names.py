@@ -52,10 +52,12 @@ def in_words(text: str, name: PersonName, others: Coverage) -> Iterator[NameTrac
         span = Mark(run[0].span.start, run[-1].span.end)
         parts = {word.part for word in run} - {"particle"}
         is_lower_case = span.of(text).islower()
+        if len(fold(span.of(text))) < 2:
+            continue  # A lone initial, as in "Flat 5A".
         trace = None
         if len(parts) > 1 or (not name.family and not is_lower_case):
             trace = _whole(text, span, name)
-        elif not is_lower_case and not others.touches(span) and len(fold(span.of(text))) > 1:
+        elif not is_lower_case and not others.touches(span):
             (part,) = parts
             trace = _with_an_initial(text, span, part, name) or _alone(text, span, part)
         if trace:
