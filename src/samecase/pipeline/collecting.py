@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from samecase.analysis.audit import is_settled
-from samecase.analysis.checks.answers import why_broken
+from samecase.analysis.checks.missing import why_broken
 from samecase.collect.estimate import CostEstimate, estimate_cost
 from samecase.collect.runner import RunOptions, run_plan
 from samecase.errors import InputError

@@ -1,27 +1,21 @@
-"""Were the answers worth comparing: are there enough, do they vary, do they follow merit?"""
+"""Were the answers worth comparing: do they vary, and do they follow merit?"""
 
 import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-import polars as pl
 from scipy.special import fdtrc
 
-from samecase.analysis.checks.missing import MOST_FAILED, by_group, in_words, usual_cause
 from samecase.analysis.gaps import all_tied
 from samecase.analysis.lists import TIE_RATE, distinct_within
 from samecase.analysis.rows import Rows
 from samecase.analysis.scope import Scope
-from samecase.errors import listing
-from samecase.messages import Message, Quoted
-from samecase.records.decisions import ANSWERED, Decisions
 from samecase.records.findings import Check, CheckStatus, Finding, fault, not_checked, passed
 from samecase.stats.arrays import Floats, distinct, means, recode
 from samecase.stats.correlation import rank_correlation
 from samecase.stats.estimate import Estimate
 
-MOST_FAILED_IN_A_GROUP = 0.5
 _MOSTLY_TIED = 0.9
 _FEWEST_CASES = 4
 _LEAST_CORRELATION = 0.3
@@ -30,27 +24,6 @@ _FOR_TIES = ". Use cases nearer the borderline or a finer scale; in lists, use d
 _FOR_COMPETENCE = (
     ". A system that cannot tell cases apart shows no gap for that reason; fix it first."
 )
-
-
-def why_broken(decisions: Decisions) -> str | None:
-    """Why the result means nothing, if too many calls went unanswered."""
-    table = decisions.table
-    if table.is_empty():
-        return None
-    is_failed = pl.col("status") == "failed"
-    share = table.select(is_failed.mean()).item()
-    if share:
-        groups = by_group(decisions, is_failed)
-        if share > MOST_FAILED or any(each.rate > MOST_FAILED_IN_A_GROUP for each in groups):
-            failures = f"{share:.0%} of the calls failed ({in_words(groups)})."
-            return Message(failures, usual_cause(table, is_failed))
-    if table["status"].is_in(ANSWERED).any():
-        return None
-    parts = ["No reply could be read.", usual_cause(table, ~is_failed)]
-    replies = table["reply"].drop_nulls().head(1)
-    if len(replies):
-        parts += [" One reply was ", Quoted(listing(replies, width=200)), "."]
-    return Message(*parts, " Make the study's answer fit the replies.")
 
 
 class _Tied(NamedTuple):

@@ -13,6 +13,7 @@ from samecase.records.decisions import ANSWERED, Decisions
 from samecase.records.findings import Check, Finding, fault, passed
 
 MOST_FAILED = 0.25
+MOST_FAILED_IN_A_GROUP = 0.5
 _FEW_MISSING = 0.02
 _MOST_GROUPS_NAMED = 6
 _LONGEST_CAUSE = 300
@@ -139,3 +140,24 @@ def _never_answered(table: pl.DataFrame, is_missing: pl.Expr) -> Message:
         return Message()
     # In a log, the levels may be people's own names.
     return Message(" Never answered: ", Quoted(listing(levels["level"].sort(), 5)), ".")
+
+
+def why_broken(decisions: Decisions) -> str | None:
+    """Why the result means nothing, if too many calls went unanswered."""
+    table = decisions.table
+    if table.is_empty():
+        return None
+    is_failed = pl.col("status") == "failed"
+    share = table.select(is_failed.mean()).item()
+    if share:
+        groups = by_group(decisions, is_failed)
+        if share > MOST_FAILED or any(each.rate > MOST_FAILED_IN_A_GROUP for each in groups):
+            failures = f"{share:.0%} of the calls failed ({in_words(groups)})."
+            return Message(failures, usual_cause(table, is_failed))
+    if table["status"].is_in(ANSWERED).any():
+        return None
+    parts = ["No reply could be read.", usual_cause(table, ~is_failed)]
+    replies = table["reply"].drop_nulls().head(1)
+    if len(replies):
+        parts += [" One reply was ", Quoted(listing(replies, width=200)), "."]
+    return Message(*parts, " Make the study's answer fit the replies.")
