@@ -70,6 +70,8 @@ class ParseColumns:
     parse: str
     document: str | None
     profile: Profile
+    name: str
+    """What findings call the parse, as their outcome."""
 
 
 class YearAndMonth(NamedTuple):

@@ -167,7 +167,8 @@ def _design(table: Table, spec: LogSpec, outcome: Outcome, references: Sequence[
         return design
     profile = loaded(Profile, spec.parses, Path(), "parses")
     document = DOCUMENT if spec.document else None
-    return replace(design, outcomes=(), parses=ParseColumns(outcome.column, document, profile))
+    parses = ParseColumns(outcome.column, document, profile, name=outcome.name)
+    return replace(design, outcomes=(), parses=parses)
 
 
 def _factors(spec: LogSpec, references: Sequence[str]) -> tuple[Factor, ...]:

@@ -52,7 +52,17 @@ def limits_table(
         if limit.method and note not in notes:
             notes.append(note)
     tones = [limit.status for limit in limits]
-    return Table(caption, headings, rows, label_columns, tones, notes, findings)
+    return Table(
+        caption,
+        headings,
+        rows,
+        label_columns,
+        tones,
+        notes,
+        findings,
+        verdict_column=len(headings) - 2,
+        remark_column=len(headings) - 1,
+    )
 
 
 def sentence(limit: Limit) -> str:

@@ -33,6 +33,10 @@ class Table(Part):
     notes: Sequence[str]
     findings: Sequence[Finding | None] = ()
     """The one behind each row, whose evidence the page links to."""
+    verdict_column: int | None = None
+    """The index of the column that is shown in each row's tone."""
+    remark_column: int | None = None
+    """The index of a column that holds sentences, where the others hold figures."""
 
 
 @dataclass(frozen=True)
@@ -101,9 +105,14 @@ def findings_table(
 
     labels = _label_columns(findings)
     cells = labels | _figure_columns(findings, contents, columns)
+    verdict_column = None
+    verdicts = [wording.verdict(finding) for finding in findings]
+    if _says_something(verdicts):
+        verdict_column = len(cells)
+        cells["Verdict"] = verdicts
     rows = list(zip(*cells.values(), strict=True))
     tones = list(map(_tone, findings))
-    return Table(caption, list(cells), rows, len(labels), tones, notes, findings)
+    return Table(caption, list(cells), rows, len(labels), tones, notes, findings, verdict_column)
 
 
 def _untested_last(finding: Finding) -> float:
@@ -141,11 +150,13 @@ def _figure_columns(
         for column in further:
             row[column.heading] = column.cell(finding, contents)
         row["Adjusted p"] = wording.p_value(finding.p_adjusted)
-        row["Verdict"] = wording.verdict(finding)
         for heading, cell in row.items():
             columns.setdefault(heading, []).append(cell)
-    blank = {wording.NONE, ""}
-    return {heading: cells for heading, cells in columns.items() if set(cells) - blank}
+    return {heading: cells for heading, cells in columns.items() if _says_something(cells)}
+
+
+def _says_something(cells: Sequence[str]) -> bool:
+    return any(cell not in (wording.NONE, "") for cell in cells)
 
 
 def findings_frame(findings: Sequence[Finding]) -> pl.DataFrame:

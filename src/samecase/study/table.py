@@ -67,7 +67,8 @@ class TableColumns:
         for setting in study.settings:
             if setting.parse:
                 step, name = setting.parse
-                found.append(ParseColumns(name, DOCUMENT, step.form.fields[name].profile))
+                profile = step.form.fields[name].profile
+                found.append(ParseColumns(name, DOCUMENT, profile, name=name))
                 is_final_answer |= step is setting.steps[-1]
         if not found:
             return None
@@ -80,7 +81,8 @@ class TableColumns:
         if is_final_answer:
             return first
         columns = names.claim_or_rename([first.parse], "an earlier step's parse", "step.")
-        return ParseColumns(columns[first.parse], DOCUMENT, first.profile)
+        column = columns[first.parse]
+        return ParseColumns(column, DOCUMENT, first.profile, name=column)
 
     def _label_columns(self) -> list[str]:
         spec = self._plan.study.spec

@@ -10,7 +10,7 @@ import numpy as np
 from samecase.analysis.steps import Step
 from samecase.extraction.measures.cells import ParseCell
 from samecase.extraction.profile import ParseColumns
-from samecase.records.decisions import BASELINE, Design, label
+from samecase.records.decisions import BASELINE, Design
 from samecase.records.findings import ClaimLimit, Details, Finding
 from samecase.stats.arrays import Codes
 from samecase.stats.counts import rate_interval
@@ -73,8 +73,7 @@ class ParseScope:
         return Finding(
             measure=measure,
             method=method,
-            # An imported log keeps its outcome in a column "outcome NAME".
-            outcome=label(self.columns.parse).removeprefix("outcome "),
+            outcome=self.columns.name,
             stratum=self.stratum,
             details=details.to_dict() if details else {},
             **fields,
