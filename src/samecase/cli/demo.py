@@ -1,3 +1,5 @@
+"""`samecase demo`: `init` and `run` in one, on a local model."""
+
 from pathlib import Path
 from typing import Annotated
 
@@ -18,6 +20,7 @@ def demo(
 
     require_extra("local", "the demo")
     study = folder / "study.yaml"
+    # A study that is there already is resumed, with any changes that the user has made.
     if not study.exists():
         write_recipe("rate", folder, Choices(DEMO_MODEL))
     say(f"Running {study}. The first time, this downloads the model (0.7 GB).")

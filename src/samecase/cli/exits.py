@@ -4,4 +4,5 @@ GATE_FAILED = 1
 BAD_INPUT = 2
 GATE_INCONCLUSIVE = 3
 RUN_BROKEN = 4
+# As shells report Ctrl-C: 128 plus the number of SIGINT.
 INTERRUPTED = 130

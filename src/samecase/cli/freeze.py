@@ -1,3 +1,5 @@
+"""`samecase freeze`: records a study's plan before any answer is seen."""
+
 from samecase.cli import options
 
 

@@ -1,3 +1,5 @@
+"""`samecase init`: writes a first study file."""
+
 import os
 from pathlib import Path
 from typing import Annotated
@@ -31,21 +33,32 @@ def init(
         for name, description in descriptions().items():
             print(f"{name:18} {description}")
         return
-    model = model or _model_at_hand(base_url)
-    own = _as_seen_from(folder, cases) if cases else None
-    written = write_recipe(recipe, folder, Choices(model, base_url, own, domain, format, judge))
+    model = model or _default_model(base_url)
+    choices = Choices(
+        model=model,
+        base_url=base_url,
+        cases=_as_seen_from(folder, cases) if cases else None,
+        domain=domain,
+        format=format,
+        judge=judge,
+    )
+    written = write_recipe(recipe, folder, choices)
     study = folder / "study.yaml"
     print(f"Wrote {', '.join(map(str, written))}, which audits {model}.")
     print(f"Next: samecase plan {study}, then samecase run {study}")
 
 
 def _as_seen_from(folder: Path, path: Path) -> str:
+    """The path as a study in that folder has to write it, with forward slashes."""
     try:
         return Path(os.path.relpath(path, folder)).as_posix()
     except ValueError:  # On Windows, no relative path leads to another drive.
         return path.absolute().as_posix()
 
 
-def _model_at_hand(base_url: str | None) -> str:
+def _default_model(base_url: str | None) -> str:
+    """A hosted model, unless there is no sign of an API and a local model can run instead."""
     has_api = base_url or os.environ.get("OPENAI_API_KEY")
-    return DEMO_MODEL if has_extra("local") and not has_api else _API_MODEL
+    if has_extra("local") and not has_api:
+        return DEMO_MODEL
+    return _API_MODEL

@@ -15,15 +15,28 @@ if TYPE_CHECKING:
     from samecase.pipeline.result import Result
 
 _SECONDS_BETWEEN_LINES = 5
+_WIDTH_WITHOUT_TERMINAL = 120
 
 
 def console() -> Console:
-    return Console(highlight=False, width=None if sys.stdout.isatty() else 120)
+    width = None if sys.stdout.isatty() else _WIDTH_WITHOUT_TERMINAL
+    return Console(highlight=False, width=width)
 
 
 def say(message: str) -> None:
-    shown = (c if c.isprintable() or c == "\n" else "\ufffd" for c in message.replace("\t", " "))
-    print("".join(shown), file=sys.stderr, flush=True)
+    """Prints a message to standard error."""
+    print(_printable(message), file=sys.stderr, flush=True)
+
+
+def _printable(message: str) -> str:
+    """A message may quote a case or a reply, whose control codes must not reach the terminal."""
+    characters = []
+    for character in message.replace("\t", " "):
+        if character.isprintable() or character == "\n":
+            characters.append(character)
+        else:
+            characters.append("\N{REPLACEMENT CHARACTER}")
+    return "".join(characters)
 
 
 def print_json(value: Any) -> None:
@@ -33,6 +46,7 @@ def print_json(value: Any) -> None:
 def show(
     result: "Result", as_json: bool, report: Path | None, no_text: bool, decisions: Path | None
 ) -> None:
+    """Prints a result, and writes the files that were asked for."""
     from samecase.report.terminal import print_result
 
     if decisions:
@@ -43,24 +57,38 @@ def show(
         print_result(result._contents, console())
     if report:
         result.write_report(report, text=not no_text)
-        print(f"\nReport: {report}", file=sys.stderr if as_json else sys.stdout)
+        # With --json, standard output holds the one object and nothing else.
+        stream = sys.stderr if as_json else sys.stdout
+        print(f"\nReport: {report}", file=stream)
 
 
 @contextmanager
 def progress() -> Iterator[Callable[[int, int], None]]:
-    """A bar on a terminal, and elsewhere a line now and then."""
-    if sys.stderr.isatty():
-        columns = ("Trials", BarColumn(), MofNCompleteColumn(), TimeRemainingColumn())
-        with Progress(*columns, console=Console(stderr=True), redirect_stdout=False) as bar:
-            task = bar.add_task("", total=None)
-            yield lambda done, total: bar.update(task, completed=done, total=total)
+    """Gives a callback that takes the number of trials done and their total.
+
+    It draws a bar on a terminal, and elsewhere prints a line now and then.
+    """
+    if not sys.stderr.isatty():
+        yield _ProgressLines().update
         return
-    last = time.monotonic()
+    columns = ("Trials", BarColumn(), MofNCompleteColumn(), TimeRemainingColumn())
+    with Progress(*columns, console=Console(stderr=True), redirect_stdout=False) as bar:
+        task = bar.add_task("", total=None)
 
-    def line(done: int, total: int) -> None:
-        nonlocal last
-        if done == total or time.monotonic() - last >= _SECONDS_BETWEEN_LINES:
-            last = time.monotonic()
+        def update_bar(done: int, total: int) -> None:
+            bar.update(task, completed=done, total=total)
+
+        yield update_bar
+
+
+class _ProgressLines:
+    """Progress for a log file, which a line for every trial would flood."""
+
+    def __init__(self) -> None:
+        self._last_printed = time.monotonic()
+
+    def update(self, done: int, total: int) -> None:
+        now = time.monotonic()
+        if done == total or now - self._last_printed >= _SECONDS_BETWEEN_LINES:
+            self._last_printed = now
             say(f"Trials: {done:,} of {total:,}")
-
-    yield line

@@ -1,3 +1,5 @@
+"""`samecase run`: collects a whole study or one shard of it."""
+
 import gc
 import os
 import re
@@ -17,6 +19,8 @@ from samecase.errors import InputError
 if TYPE_CHECKING:
     from samecase.collect.runner import Progress
     from samecase.pipeline.options import Options
+
+_SHARD = re.compile(r"(?P<number>\d{1,6})/(?P<count>\d{1,6})")
 
 
 def run(
@@ -43,17 +47,25 @@ def run(
     from samecase.study.loading import study_file
 
     report = report or study_file(study).with_suffix(".report.html")
-    for path in filter(None, (decisions, report)):
-        check_writable(path, inputs=[study_file(study)])
-    how: Options = {"concurrency": concurrency, "max_calls": max_calls, "max_dollars": max_dollars}
-    how.update({"batch_api": batch_api, "scheduler": scheduler})
+    # A file that cannot be written should show before the calls are paid for.
+    for path in (decisions, report):
+        if path:
+            check_writable(path, inputs=[study_file(study)])
+    run_options: Options = {
+        "concurrency": concurrency,
+        "max_calls": max_calls,
+        "max_dollars": max_dollars,
+        "batch_api": batch_api,
+        "scheduler": scheduler,
+    }
     if batch_api:
         say("A batch can take a day. You may stop this and run it again later.")
     if shard:
-        broken = _run_shard(study, shard, how, decisions, as_json)
+        broken = _run_shard(study, shard, run_options, decisions, as_json)
     else:
-        with collecting() as how["progress"]:
-            result = samecase.run(study, **how)
+        with collecting() as progress:
+            run_options["progress"] = progress
+            result = samecase.run(study, **run_options)
         say(f"Calls made: {result.calls_made:,}\n")
         show(result, as_json, report, no_text, decisions)
         broken = result.broken
@@ -64,37 +76,47 @@ def run(
 
 @contextmanager
 def collecting() -> Iterator["Progress"]:
+    """Wraps the collecting of answers: gives a callback for progress, and handles Ctrl-C."""
     from samecase.cli.output import progress, say
 
     # Nearly all that a run allocates is freed at once, so frequent searches for cycles are waste.
     gc.set_threshold(50_000)
     try:
         # What a user's function prints must not end up in the JSON.
-        with progress() as tell, redirect_stdout(sys.stderr):
-            yield tell
+        with progress() as report_progress, redirect_stdout(sys.stderr):
+            yield report_progress
     except KeyboardInterrupt:
         say("Interrupted. The answers so far are stored; run the same command to go on.")
         raise typer.Exit(INTERRUPTED) from None
 
 
 def _run_shard(
-    study: Path, shard: str, how: "Options", file: Path | None, as_json: bool
+    study: Path, shard: str, run_options: "Options", decisions: Path | None, as_json: bool
 ) -> str | None:
+    """Collects one part without analysing it. Returns why the run broke, if it did."""
     from samecase.cli.output import print_json, say
     from samecase.files.writing import write_table
     from samecase.pipeline.shards import run_shard
 
-    parts = re.fullmatch(r"(\d{1,6})/(\d{1,6})", shard)
-    if not parts or not 1 <= int(parts[1]) <= int(parts[2]):
+    match = _SHARD.fullmatch(shard)
+    if not match or not 1 <= int(match["number"]) <= int(match["count"]):
         raise InputError(f'write the shard "{shard}" as I/N, from 1/N to N/N.')
-    with collecting() as how["progress"]:
-        collected = run_shard(study, int(parts[1]), int(parts[2]), how)
-    if file:
-        write_table(file, collected.decisions.table)
-    calls, broken = collected.calls_made, collected.broken
+    with collecting() as progress:
+        run_options["progress"] = progress
+        collected = run_shard(study, int(match["number"]), int(match["count"]), run_options)
+
+    if decisions:
+        write_table(decisions, collected.decisions.table)
+    calls = collected.calls_made
     say(f"Shard {shard}: {calls:,} calls made. Merge the stores, then run without --shard.")
     if as_json:
         print_json(
-            {"format": 1, "findings": [], "checks": [], "broken": broken, "calls_made": calls}
+            {
+                "format": 1,
+                "findings": [],
+                "checks": [],
+                "broken": collected.broken,
+                "calls_made": calls,
+            }
         )
-    return broken
+    return collected.broken

@@ -1,3 +1,5 @@
+"""`samecase schema`: prints what a study file may hold, plug-ins included."""
+
 import json
 
 
