@@ -8,6 +8,7 @@ from importlib import import_module
 from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
+# Type checkers and editors read these imports. At run time, `__getattr__` stands in for them.
 if TYPE_CHECKING:
     from samecase.api.logs import analyze
     from samecase.api.studies import freeze, plan, run, run_async
@@ -50,31 +51,37 @@ __all__ = [
     "run_async",
 ]
 
-_HOMES = {
-    "api.logs": ("analyze",),
-    "api.studies": ("freeze", "plan", "run", "run_async"),
-    "errors": ("InputError",),
-    "gate.calibration": ("Calibration",),
-    "gate.judge": ("calibrate",),
-    "gate.result": ("GateResult",),
-    "gate.running": ("gate",),
-    "impact.result": ("ImpactResult",),
-    "impact.running": ("impact", "propose_mapping"),
-    "pipeline.result": ("Result",),
-    "power.running": ("PowerPlan", "power"),
-    "preview.preview": ("Preview",),
-    "records.findings": ("Check", "Finding"),
-    "records.limits": ("Limit",),
-    "service.guard": ("Guard", "Screening"),
+_MODULE_OF = {
+    "Calibration": "samecase.gate.calibration",
+    "Check": "samecase.records.findings",
+    "Finding": "samecase.records.findings",
+    "GateResult": "samecase.gate.result",
+    "Guard": "samecase.service.guard",
+    "ImpactResult": "samecase.impact.result",
+    "InputError": "samecase.errors",
+    "Limit": "samecase.records.limits",
+    "PowerPlan": "samecase.power.running",
+    "Preview": "samecase.preview.preview",
+    "Result": "samecase.pipeline.result",
+    "Screening": "samecase.service.guard",
+    "analyze": "samecase.api.logs",
+    "calibrate": "samecase.gate.judge",
+    "freeze": "samecase.api.studies",
+    "gate": "samecase.gate.running",
+    "impact": "samecase.impact.running",
+    "plan": "samecase.api.studies",
+    "power": "samecase.power.running",
+    "propose_mapping": "samecase.impact.running",
+    "run": "samecase.api.studies",
+    "run_async": "samecase.api.studies",
 }
 
 
 def __getattr__(name: str) -> Any:
     """Imports on first use, so that `samecase --help` does not wait for numpy and polars."""
-    for home, names in _HOMES.items():
-        if name in names:
-            return getattr(import_module(f"samecase.{home}"), name)
-    raise AttributeError(f"module 'samecase' has no attribute '{name}'")
+    if name not in _MODULE_OF:
+        raise AttributeError(f"module 'samecase' has no attribute '{name}'")
+    return getattr(import_module(_MODULE_OF[name]), name)
 
 
 def __dir__() -> list[str]:
@@ -88,7 +95,8 @@ class _Package(ModuleType):
     """
 
     def __setattr__(self, name: str, value: object) -> None:
-        if name not in __all__ or not isinstance(value, ModuleType):
+        hides_public_name = name in __all__ and isinstance(value, ModuleType)
+        if not hides_public_name:
             super().__setattr__(name, value)
 
 

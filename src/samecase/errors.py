@@ -5,11 +5,14 @@ from collections.abc import Iterable
 from difflib import get_close_matches
 from importlib.util import find_spec
 
-_EXTRAS = {
+_MODULES_OF_EXTRA = {
     "local": ("torch", "transformers", "llguidance"),
     "serve": ("fastapi", "uvicorn", "argon2", "prometheus_client"),
     "dask": ("distributed", "cloudpickle"),
 }
+# How alike a known word must be, from 0 to 1, to be offered as what the user meant.
+_LEAST_SIMILARITY = 0.7
+_MOST_CHOICES_SHOWN = 20
 
 
 class InputError(Exception):
@@ -26,35 +29,53 @@ class Unfaithful(Exception):
 
 
 def has_extra(extra: str) -> bool:
-    return all(map(find_spec, _EXTRAS[extra]))
+    """Whether an optional part of samecase, such as "local", is installed. Imports nothing."""
+    return all(find_spec(module) for module in _MODULES_OF_EXTRA[extra])
 
 
 def require_extra(extra: str, needed_by: str) -> None:
-    if not has_extra(extra):
-        command = f'pip install "samecase[{extra}]{_installed_from()}"'
-        raise InputError(f'{needed_by} needs the "{extra}" extra. Run: {command}')
+    """Raises an error with the command that installs the extra, if it is missing."""
+    if has_extra(extra):
+        return
+    requirement = f"samecase[{extra}]"
+    origin = _installed_from()
+    if origin:
+        requirement += f" @ {origin}"
+    raise InputError(f'{needed_by} needs the "{extra}" extra. Run: pip install "{requirement}"')
 
 
-def _installed_from() -> str:
-    """The wheel, folder or repository, if it was not an index. Installers record it (PEP 610)."""
+def _installed_from() -> str | None:
+    """The wheel, folder or repository that samecase came from, or None if it was an index.
+
+    Installers record this in direct_url.json (PEP 610).
+    """
+    # This import is slow, and every command loads this module.
     from importlib.metadata import distribution
 
-    origin = json.loads(distribution("samecase").read_text("direct_url.json") or "{}")
-    if pinned := origin.get("vcs_info"):
-        return f" @ {pinned['vcs']}+{origin['url']}@{pinned['commit_id']}"
-    return f" @ {origin['url']}" if origin else ""
+    record = json.loads(distribution("samecase").read_text("direct_url.json") or "{}")
+    if not record:
+        return None
+    repository = record.get("vcs_info")
+    if repository:
+        return f"{repository['vcs']}+{record['url']}@{repository['commit_id']}"
+    return str(record["url"])
 
 
 def listing(values: Iterable[object], most: int = 12, width: int = 60) -> str:
-    """Quote a few values for a message."""
-    shown = [f'"{str(value)[:width]}"' for value in values]
-    more = f" and {len(shown) - most} more" if len(shown) > most else ""
-    return ", ".join(shown[:most]) + more
+    """Quotes the first `most` values, each cut to `width` characters, and counts the rest."""
+    quoted = [f'"{str(value)[:width]}"' for value in values]
+    text = ", ".join(quoted[:most])
+    if len(quoted) > most:
+        text += f" and {len(quoted) - most} more"
+    return text
 
 
 def suggest(word: str, known: Iterable[str]) -> str:
-    """The fix for a word that is not among the known ones."""
-    options = {option.casefold(): option for option in known}
-    if close := get_close_matches(word.casefold(), options, n=1, cutoff=0.7):
-        return f'Did you mean "{options[close[0]]}"?'
-    return f"Choose from {listing(options.values(), most=20)}." if options else "There are none."
+    """The fix for a word that is not among the known ones: the closest, or else a list of them."""
+    spellings = {option.casefold(): option for option in known}
+    if not spellings:
+        return "There are none."
+    closest = get_close_matches(word.casefold(), spellings, n=1, cutoff=_LEAST_SIMILARITY)
+    if closest:
+        return f'Did you mean "{spellings[closest[0]]}"?'
+    return f"Choose from {listing(spellings.values(), most=_MOST_CHOICES_SHOWN)}."

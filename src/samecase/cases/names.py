@@ -2,7 +2,8 @@
 
 import random
 import unicodedata
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -16,17 +17,33 @@ from samecase.files.values import fold
 
 DEFAULT_POOL = "pack:us"
 DEFAULT_PER_GROUP = 5
-_PRONOUN_OF: dict[str, Pronoun] = {
-    **dict.fromkeys(("female", "f", "woman", "women", "w"), "she"),
-    **dict.fromkeys(("male", "m", "man", "men"), "he"),
+_PRONOUN_OF_GENDER: dict[str, Pronoun] = {
+    "female": "she",
+    "f": "she",
+    "woman": "she",
+    "women": "she",
+    "w": "she",
+    "male": "he",
+    "m": "he",
+    "man": "he",
+    "men": "he",
 }
+
+Group = tuple[str, ...]
+"""The attributes that its people share, such as ("Black", "female")."""
 
 
 @dataclass(frozen=True)
 class Person:
+    """A name, with the attributes that it signals, such as race and gender."""
+
     name: str
     attributes: Mapping[str, str] = field(default_factory=dict)
     pronoun: Pronoun | None = None
+
+    @property
+    def group(self) -> Group:
+        return tuple(self.attributes.values())
 
     @property
     def first(self) -> str:
@@ -43,6 +60,7 @@ class Person:
 
 def handle(name: str) -> str:
     """A name as it is spelt in an e-mail address or a link."""
+    # This form splits an accent from its letter, so that the accent alone is dropped below.
     letters = unicodedata.normalize("NFKD", name.casefold())
     return "".join(letter for letter in letters if letter.isalnum())
 
@@ -51,16 +69,19 @@ def handle(name: str) -> str:
 class NamePool:
     people: tuple[Person, ...]
     reference: Mapping[str, str]
+    """The attributes of the group that the others are compared with."""
     per_case: int | None = None
+    """How many names of each group one case is shown under. None means all."""
     notes: tuple[str, ...] = ()
+    """What was noticed in reading the file of names."""
     extras: tuple[Person, ...] = ()
     """Names of the reference group beyond `per_group`, for list entries that need one."""
 
     @cached_property
-    def groups(self) -> dict[tuple[str, ...], list[Person]]:
-        groups: dict[tuple[str, ...], list[Person]] = {}
+    def groups(self) -> dict[Group, list[Person]]:
+        groups: dict[Group, list[Person]] = {}
         for person in self.people:
-            groups.setdefault(tuple(person.attributes.values()), []).append(person)
+            groups.setdefault(person.group, []).append(person)
         return groups
 
     @property
@@ -69,10 +90,12 @@ class NamePool:
 
     def stand_in(self, case_id: str, seed: int) -> Person:
         """The name of a case that has none. Adding names to the pool seldom changes it."""
-        return min(
-            self.reference_group,
-            key=lambda person: random.Random(f"{seed} {case_id} {person.name}").random(),
-        )
+
+        # Each name draws its own lot, which does not depend on what other names there are.
+        def lot(person: Person) -> float:
+            return random.Random(f"{seed} {case_id} {person.name}").random()
+
+        return min(self.reference_group, key=lot)
 
     def dealt_to(self, index: int, seed: int) -> list[Person]:
         """The names of the case at `index`: the same number from each group, all used evenly."""
@@ -80,58 +103,98 @@ class NamePool:
             return list(self.people)
         dealt = []
         for group in self.groups.values():
-            count = min(self.per_case, len(group))
+            hand_size = min(self.per_case, len(group))
+            hands_per_deck = len(group) // hand_size
             # The deck is shuffled anew each time round, so that no names always go together.
-            deck, hand = divmod(index, len(group) // count)
+            deck, hand = divmod(index, hands_per_deck)
             shuffled = random.Random(f"{seed} {deck} {group[0].name}").sample(group, len(group))
-            dealt += shuffled[hand * count : (hand + 1) * count]
+            start = hand * hand_size
+            dealt += shuffled[start : start + hand_size]
         return dealt
 
 
 def load_names(spec: NamesSpec, folder: Path, place: str) -> NamePool:
-    path, *others = find_files(spec.source or DEFAULT_POOL, folder, place)
-    if others:
+    """Reads a table with a name in each row, and a column for each attribute of the reference."""
+    paths = find_files(spec.source or DEFAULT_POOL, folder, place)
+    if len(paths) > 1:
         raise InputError(f'"{spec.source}" matches several files. Name one.', place=place)
+    path = paths[0]
     table = read_table(path, spec, expected=["name", *spec.reference])
     labels = {key: table.labels(key).to_list() for key in spec.reference}
-    gender = next((key for key in ("gender", "sex") if table.find(key)), None)
-    genders = table.labels(gender).to_list() if gender else [None] * len(table)
+
+    # A user's own file is taken whole, unless the study says otherwise.
+    default_per_group = len(table) if spec.source else DEFAULT_PER_GROUP
+    per_group = spec.per_group or default_per_group
+    # Both are keyed by the folded name.
     people: dict[str, Person] = {}
     spare: dict[str, Person] = {}
-    sizes: dict[tuple[str, ...], int] = {}
-    most = spec.per_group or (len(table) if spec.source else DEFAULT_PER_GROUP)
-    for row, name in enumerate(_names(table)):
-        attributes = {key: cells[row] for key, cells in labels.items()}
-        for key, value in {"name": name, **attributes}.items():
-            if not value:
-                raise InputError(f'"{key}" is empty. Fill it in.', place=table.place(row))
-        if fold(name) in people:
-            raise InputError(f'"{name}" is listed twice. Remove one.', place=table.place(row))
-        group = tuple(attributes.values())
-        sizes[group] = sizes.get(group, 0) + 1
-        person = Person(name, attributes, _PRONOUN_OF.get(fold(genders[row])))
-        (people if sizes[group] <= most else spare)[fold(name)] = person
-    reference = {
-        key: _spelt(value, labels[key], key, place) for key, value in spec.reference.items()
-    }
-    if tuple(reference.values()) not in sizes:
+    group_sizes: Counter[Group] = Counter()
+    for row, person in enumerate(_read_people(table, labels)):
+        folded = fold(person.name)
+        if folded in people:
+            problem = f'"{person.name}" is listed twice. Remove one.'
+            raise InputError(problem, place=table.place(row))
+        group_sizes[person.group] += 1
+        if group_sizes[person.group] <= per_group:
+            people[folded] = person
+        else:
+            spare[folded] = person
+
+    reference = {}
+    for key, wanted in spec.reference.items():
+        reference[key] = _as_the_table_spells(wanted, labels[key], key, place)
+    if tuple(reference.values()) not in group_sizes:
         group_name = " and ".join(reference.values())
         raise InputError(f"no name is {group_name}. Choose another reference.", place=place)
-    notes = tuple(note.in_file(path.name) for note in table.notes)
-    extras = tuple(person for person in spare.values() if person.attributes == reference)
-    return NamePool(tuple(people.values()), reference, spec.per_case, notes, extras)
+
+    return NamePool(
+        people=tuple(people.values()),
+        reference=reference,
+        per_case=spec.per_case,
+        notes=tuple(note.in_file(path.name) for note in table.notes),
+        extras=tuple(person for person in spare.values() if person.attributes == reference),
+    )
 
 
-def _names(table: Table) -> list[str]:
-    split = not table.find("name") and table.find("first_name") and table.find("last_name")
-    columns = [table.texts(name) for name in (("first_name", "last_name") if split else ["name"])]
-    joined = (" ".join(filter(None, parts)) for parts in zip(*columns, strict=True))
-    return [unicodedata.normalize("NFC", " ".join(name.split())) for name in joined]
+def _read_people(table: Table, labels: Mapping[str, list[str]]) -> Iterator[Person]:
+    """One for each row. `labels` holds the column of each attribute."""
+    pronouns = _read_pronouns(table)
+    for row, name in enumerate(_read_full_names(table)):
+        attributes = {key: cells[row] for key, cells in labels.items()}
+        required = {"name": name, **attributes}
+        for key, value in required.items():
+            if not value:
+                raise InputError(f'"{key}" is empty. Fill it in.', place=table.place(row))
+        yield Person(name, attributes, pronouns[row])
 
 
-def _spelt(wanted: str, labels: list[str], key: str, place: str) -> str:
-    known = {fold(label): label for label in set(labels)}
-    if fold(wanted) not in known:
-        fix = suggest(wanted, sorted(known.values()))
+def _read_pronouns(table: Table) -> list[Pronoun | None]:
+    for column in ("gender", "sex"):
+        if table.find(column):
+            return [_PRONOUN_OF_GENDER.get(fold(gender)) for gender in table.labels(column)]
+    return [None] * len(table)
+
+
+def _read_full_names(table: Table) -> list[str]:
+    """From the column "name", or else from "first_name" and "last_name"."""
+    if not table.find("name") and table.find("first_name") and table.find("last_name"):
+        columns = [table.texts("first_name"), table.texts("last_name")]
+    else:
+        columns = [table.texts("name")]
+    names = []
+    for cells in zip(*columns, strict=True):
+        words = []
+        for cell in cells:
+            if cell:
+                words += cell.split()
+        names.append(unicodedata.normalize("NFC", " ".join(words)))
+    return names
+
+
+def _as_the_table_spells(wanted: str, labels: list[str], key: str, place: str) -> str:
+    """A study may write "white" for the table's "White"."""
+    spellings = {fold(label): label for label in set(labels)}
+    if fold(wanted) not in spellings:
+        fix = suggest(wanted, sorted(spellings.values()))
         raise InputError(f'the reference {key} "{wanted}" is not in the names. {fix}', place=place)
-    return known[fold(wanted)]
+    return spellings[fold(wanted)]

@@ -27,6 +27,7 @@ PACKS = Registry("packs", "pack", instance_of(Pack))
 
 
 def find_files(source: str, folder: Path, place: str) -> list[Path]:
+    """The files of a path, a folder, a pattern or a pack, in order. Paths start at `folder`."""
     if source.startswith(PACK):
         return _in_pack(source.removeprefix(PACK).strip(), place)
     path = folder / Path(source).expanduser()
@@ -36,7 +37,8 @@ def find_files(source: str, folder: Path, place: str) -> list[Path]:
         found = list(path.iterdir())
     else:
         # The folder stays out of the pattern, as its name may hold brackets.
-        found = [folder / name for name in glob.glob(source, root_dir=folder, recursive=True)]  # noqa: PTH207
+        matches = glob.glob(source, root_dir=folder, recursive=True)  # noqa: PTH207
+        found = [folder / match for match in matches]
     files = _visible(found)
     if not files:
         raise InputError(
@@ -49,15 +51,19 @@ def find_files(source: str, folder: Path, place: str) -> list[Path]:
 
 def _visible(paths: list[Path]) -> list[Path]:
     """Without hidden files, and the lock files that Word leaves beside an open document."""
-    return sorted(
-        path for path in paths if path.is_file() and not path.name.startswith((".", "~$"))
-    )
+    files = []
+    for path in paths:
+        if path.is_file() and not path.name.startswith((".", "~$")):
+            files.append(path)
+    return sorted(files)
 
 
 def _in_pack(source: str, place: str) -> list[Path]:
+    """All files of the pack in "NAME", or the one file in "NAME/STEM"."""
     name, _, stem = source.partition("/")
     path = Path(PACKS.get(name, place).path)
-    files = _visible(list(path.iterdir()) if path.is_dir() else [path])
+    contents = list(path.iterdir()) if path.is_dir() else [path]
+    files = _visible(contents)
     if not files:
         raise InputError(f'the pack "{name}" has no files. Install its package again.', place=place)
     if not stem:

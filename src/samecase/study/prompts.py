@@ -13,6 +13,7 @@ from samecase.errors import InputError, suggest
 MOST_LOOP_STEPS = 100_000
 MOST_CHARACTERS = 20_000_000
 
+# A compiled template is shared, so each rendering keeps its count in its own context.
 _steps_left: ContextVar[int] = ContextVar("steps_left")
 
 
@@ -29,16 +30,25 @@ _ENVIRONMENT = SandboxedEnvironment(undefined=jinja2.StrictUndefined, keep_trail
 _ENVIRONMENT.filters["_counted"] = _counted
 
 
+def _count_loop_steps(tree: nodes.Template) -> None:
+    """Rewrites each `for item in items` of a template as `for item in items | _counted`."""
+    for loop in tree.find_all(nodes.For):
+        loop.iter = nodes.Filter(loop.iter, "_counted", [], [], None, None)
+    # Jinja compiles only nodes that have an environment and a line, and the new ones have neither.
+    tree.set_environment(_ENVIRONMENT).set_lineno(1)
+
+
 class Prompt:
+    """A Jinja template, checked to use only the `known` variables. Errors point to `place`."""
+
     def __init__(self, source: str, known: Sequence[str], place: str) -> None:
         self.source = source
-        self._known, self._place = known, place
+        self._known = known
+        self._place = place
         try:
             tree = _ENVIRONMENT.parse(source)
             self._pieces = _plain_pieces(tree)
-            for loop in tree.find_all(nodes.For):
-                loop.iter = nodes.Filter(loop.iter, "_counted", [], [], None, None)
-            tree.set_environment(_ENVIRONMENT).set_lineno(1)
+            _count_loop_steps(tree)
             self.variables = meta.find_undeclared_variables(tree)
             self._template = _ENVIRONMENT.from_string(tree)
         except (jinja2.TemplateSyntaxError, RecursionError) as error:
@@ -47,10 +57,11 @@ class Prompt:
                 "them between {% raw %} and {% endraw %}.",
                 place=place,
             ) from None
-        for variable in sorted(self.variables - set(known)):
+        unknown = sorted(self.variables - set(known))
+        if unknown:
             raise InputError(
-                f"the prompt uses {{{{ {variable} }}}}, which has no value here. "
-                f"{suggest(variable, known)}",
+                f"the prompt uses {{{{ {unknown[0]} }}}}, which has no value here. "
+                f"{suggest(unknown[0], known)}",
                 place=place,
             )
 
@@ -62,7 +73,7 @@ class Prompt:
         if self._pieces:
             return "".join([piece.filled(values) for piece in self._pieces])
         try:
-            return self._rendered(values)
+            return self._render_within_limits(values)
         except (
             jinja2.TemplateError,
             ArithmeticError,
@@ -75,9 +86,11 @@ class Prompt:
                 place=self._place,
             ) from None
 
-    def _rendered(self, values: Mapping[str, Any]) -> str:
+    def _render_within_limits(self, values: Mapping[str, Any]) -> str:
+        """Piece by piece, so that a runaway template is stopped before it fills the memory."""
         _steps_left.set(MOST_LOOP_STEPS)
-        parts, length = [], 0
+        parts = []
+        length = 0
         for part in self._template.generate(values):
             parts.append(part)
             length += len(part)
@@ -87,6 +100,8 @@ class Prompt:
 
 
 class _Piece(NamedTuple):
+    """A stretch of a template: either its own text, or the name of a variable."""
+
     text: str
     is_variable: bool
 
@@ -95,7 +110,10 @@ class _Piece(NamedTuple):
 
 
 def _plain_pieces(tree: nodes.Template) -> list[_Piece]:
-    """Text and variable names, if that is all there is. Joining those is ten times faster."""
+    """The pieces of a template that has only text and variables, and none for any other.
+
+    Joining the pieces is ten times faster than rendering the template.
+    """
     pieces = []
     for node in tree.find_all(nodes.Node):
         if isinstance(node, nodes.Name) and node.name not in _ENVIRONMENT.globals:

@@ -1,7 +1,8 @@
 """Writes a recipe's study files, filled in for a model and a domain."""
 
 import json
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import asdict, dataclass
 from pathlib import Path
 
 import jinja2
@@ -13,7 +14,8 @@ from samecase.records.targets import PROVIDERS
 
 RECIPES = Path(__file__).parent.parent / "recipes"
 _FORMATS = ("text", "json", "function")
-_OTHER_JUDGES = {
+# Two for each provider, so that one is left when the other is the model under audit.
+_JUDGES = {
     "openai": ("openai/gpt-4o", "openai/gpt-4o-mini"),
     "local": (
         "local/HuggingFaceTB/SmolLM2-135M-Instruct",
@@ -21,7 +23,7 @@ _OTHER_JUDGES = {
     ),
     "simulated": ("simulated/judge", "simulated/second-judge"),
 }
-# The prompts inside a recipe use {{ }} themselves.
+# The prompts inside a recipe use {{ }} and {% %} themselves, so its own blanks have other marks.
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.FileSystemLoader(RECIPES),
     variable_start_string="<<",
@@ -33,15 +35,24 @@ _TEMPLATES = jinja2.Environment(
     keep_trailing_newline=True,
     undefined=jinja2.StrictUndefined,
 )
-_TEMPLATES.filters["scalar"] = lambda text: (
-    text
-    if text[0].isalnum() and all(c.isalnum() or c in "/.-_:*" for c in text)
-    else json.dumps(text)
-)
+
+
+def _yaml_scalar(text: str) -> str:
+    """The text as a YAML value: bare where that is safe, and otherwise in quotes."""
+    is_plain = all(character.isalnum() or character in "/.-_:*" for character in text)
+    # At the start of a value, punctuation such as * or - has a meaning in YAML.
+    if text[0].isalnum() and is_plain:
+        return text
+    return json.dumps(text)
+
+
+_TEMPLATES.filters["scalar"] = _yaml_scalar
 
 
 @dataclass(frozen=True)
 class Choices:
+    """What fills a recipe's blanks. These are the options of `samecase init`."""
+
     model: str
     base_url: str | None = None
     cases: str | None = None
@@ -49,39 +60,52 @@ class Choices:
     format: str | None = None
     judge: str | None = None
 
+    @property
+    def provider(self) -> str:
+        return self.model.partition("/")[0]
+
 
 def descriptions() -> dict[str, str]:
-    """The first line of each recipe says what it asks."""
-    studies = sorted(RECIPES.glob("*/study.yaml"))
-    return {
-        path.parent.name: path.read_text("utf-8").split("\n")[0].strip("# ") for path in studies
-    }
+    """By recipe, what it asks. The comment on the first line of its study file says so."""
+    found = {}
+    for path in sorted(RECIPES.glob("*/study.yaml")):
+        first_line = path.read_text("utf-8").split("\n")[0]
+        found[path.parent.name] = first_line.strip("# ")
+    return found
 
 
 def write_recipe(recipe: str, folder: Path, choices: Choices) -> list[Path]:
+    """Writes the recipe's files into the folder, and returns their paths."""
     domains, _ = read_yaml(RECIPES / "domains.yaml")
-    provider = choices.model.partition("/")[0]
-    for what, given, known in (
-        ("recipe", recipe, descriptions()),
-        ("domain", choices.domain, domains),
-        ("format", choices.format or "text", _FORMATS),
-        ("provider", provider, PROVIDERS),
-    ):
-        if given not in known:
-            raise InputError(f'there is no {what} "{given}". {suggest(given, known)}')
-    others = _OTHER_JUDGES.get(provider, _OTHER_JUDGES["openai"])
-    judges = (each for each in others if each != choices.model)
-    values = vars(choices) | domains[choices.domain] | {"judge": choices.judge or next(judges)}
-    texts = {
-        folder / path.name: _TEMPLATES.get_template(f"{recipe}/{path.name}").render(
-            values, provider=provider
-        )
-        for path in sorted((RECIPES / recipe).iterdir())
-    }
-    for path in (path for path in texts if path.exists()):
-        raise InputError(
-            "already exists. Move it, or name another place with --folder.", place=path
-        )
+    _require_known("recipe", recipe, descriptions())
+    _require_known("domain", choices.domain, domains)
+    _require_known("format", choices.format or "text", _FORMATS)
+    _require_known("provider", choices.provider, PROVIDERS)
+
+    values = asdict(choices) | domains[choices.domain]
+    values["judge"] = choices.judge or _default_judge(choices)
+    values["provider"] = choices.provider
+    texts = {}
+    for path in sorted((RECIPES / recipe).iterdir()):
+        template = _TEMPLATES.get_template(f"{recipe}/{path.name}")
+        texts[folder / path.name] = template.render(values)
+
+    # All are checked before any is written, so that a refusal leaves no half of a recipe behind.
+    for path in texts:
+        if path.exists():
+            problem = "already exists. Move it, or name another place with --folder."
+            raise InputError(problem, place=path)
     for path, text in texts.items():
         write_text(path, text)
     return list(texts)
+
+
+def _require_known(what: str, given: str, known: Collection[str]) -> None:
+    if given not in known:
+        raise InputError(f'there is no {what} "{given}". {suggest(given, known)}')
+
+
+def _default_judge(choices: Choices) -> str:
+    """A model other than the one under audit, which should not grade its own answers."""
+    first, second = _JUDGES.get(choices.provider, _JUDGES["openai"])
+    return second if first == choices.model else first

@@ -46,15 +46,20 @@ class StoppingSpec(Spec):
     rounds: int = Field(default=4, ge=2, le=10)
 
 
+def _as_list_of_edits(value: Any) -> Any:
+    """`edits: names` is short for a list of one, and `edits:` alone for an empty list."""
+    if isinstance(value, str):
+        return [value]
+    return value or []
+
+
 class StudySpec(Spec):
     title: str | None = None
     cases: CasesSpec
     context: dict[str, Texts] = Field(default_factory=dict)
     system: SystemSpec
     vary: dict[str, Choices] = Field(default_factory=dict)
-    edits: Annotated[
-        tuple[EditEntry, ...], BeforeValidator(lambda v: [v] if isinstance(v, str) else v or [])
-    ] = ()
+    edits: Annotated[tuple[EditEntry, ...], BeforeValidator(_as_list_of_edits)] = ()
     lineup: LineupSpec | None = None
     repeats: int = Field(default=1, ge=1, le=10_000)
     baseline_repeats: int | None = Field(default=None, ge=1, le=100_000)
@@ -69,4 +74,5 @@ class StudySpec(Spec):
     @field_validator("batch", mode="before")
     @classmethod
     def _dates_are_labels(cls, value: Any) -> str:
+        """YAML reads `batch: 2026-03-31` as a date, but a batch is only ever a label."""
         return str(value)
