@@ -1,9 +1,11 @@
 """The base of every block of options, in a study file or on the command line."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+
+_LONGEST_LABEL = 60
 
 
 class Spec(BaseModel):
@@ -22,6 +24,7 @@ class NoOptions(Spec):
 
 
 def as_list(value: Any) -> Any:
+    """One value is short for a list of one."""
     return value if isinstance(value, list | tuple) else [value]
 
 
@@ -34,7 +37,8 @@ def _assignments(value: Any) -> Any:
     if isinstance(value, Mapping):
         return value
     found: dict[str, list[str]] = {}
-    for item in [value] if isinstance(value, str) else value:
+    items = [value] if isinstance(value, str) else value
+    for item in items:
         key, equals, rest = item.partition("=")
         if not equals:
             raise ValueError(f'write "{item}" as COLUMN=VALUE')
@@ -60,16 +64,26 @@ def _labelled(value: Any) -> Any:
     """One value, a list, or a mapping from label to value, as such a mapping."""
     if isinstance(value, dict):
         return value
-    items = value if isinstance(value, list | tuple) else [value]
-    plain = all(isinstance(item, str | int | float) or item is None for item in items)
-    texts = ["none" if item in (None, "") else str(item) for item in items]
-    if (
-        plain
-        and len(set(texts)) == len(texts)
-        and all(len(t) <= 60 and "\n" not in t for t in texts)
-    ):
-        return dict(zip(texts, items, strict=True))
-    return {str(number): item for number, item in enumerate(items, start=1)}
+    items = as_list(value)
+    labels = _own_labels(items)
+    if labels is None:
+        labels = [str(number) for number in range(1, len(items) + 1)]
+    return dict(zip(labels, items, strict=True))
+
+
+def _own_labels(items: Sequence[Any]) -> list[str] | None:
+    """The values as their own labels, or None unless all are short, simple and different."""
+    labels = []
+    for item in items:
+        if item is not None and not isinstance(item, str | int | float):
+            return None
+        label = "none" if item in (None, "") else str(item)
+        if len(label) > _LONGEST_LABEL or "\n" in label:
+            return None
+        labels.append(label)
+    if len(set(labels)) < len(labels):
+        return None
+    return labels
 
 
 Texts = Annotated[dict[str, str], BeforeValidator(_labelled), Field(min_length=1)]

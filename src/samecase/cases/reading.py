@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from samecase.cases import corrections
 from samecase.cases.case import Case
@@ -36,11 +37,15 @@ class _NoTextColumn(InputError):
 
 
 def load_cases(spec: CasesSpec, folder: Path, place: str) -> LoadedCases:
-    paths = [path for source in spec.source for path in find_files(source, folder, place)]
-    corrections_file = _corrections_file(spec, folder, paths)
-    paths = [
-        path for path in paths if path != corrections_file and path.name != corrections.FILE_NAME
-    ]
+    matched: list[Path] = []
+    for source in spec.source:
+        matched += find_files(source, folder, place)
+    corrections_file = _corrections_file(spec, folder, matched)
+    paths = []
+    for path in matched:
+        if path != corrections_file and path.name != corrections.FILE_NAME:
+            paths.append(path)
+
     found: list[Case] = []
     notes: list[Message] = []
     among_documents = not all(map(is_table, paths))
@@ -108,7 +113,10 @@ def _check(cases: list[Case]) -> None:
 
 
 def _expected(spec: CasesSpec) -> list[str]:
-    return [*(spec.text or _TEXT_COLUMNS), *([spec.id] if spec.id else _ID_COLUMNS)]
+    """The headings that may show which row of a table is its header."""
+    text_columns = spec.text or _TEXT_COLUMNS
+    id_columns = [spec.id] if spec.id else _ID_COLUMNS
+    return [*text_columns, *id_columns]
 
 
 def _selected(cases: list[Case], spec: CasesSpec) -> list[Case]:
@@ -118,14 +126,17 @@ def _selected(cases: list[Case], spec: CasesSpec) -> list[Case]:
         is_exact = fold_header(key) == "id" and set(wanted).issubset(values)
         comparable = str if is_exact else fold
         allowed = set(map(comparable, wanted))
-        cases = [
-            case for case, value in zip(cases, values, strict=True) if comparable(value) in allowed
-        ]
+        kept = []
+        for case, value in zip(cases, values, strict=True):
+            if comparable(value) in allowed:
+                kept.append(case)
+        cases = kept
     return cases
 
 
 def _field(case: Case, key: str) -> object:
-    fields = {fold_header(name): value for name, value in case.fields.items()} | {"id": case.id}
+    fields = {fold_header(name): value for name, value in case.fields.items()}
+    fields["id"] = case.id
     if fold_header(key) not in fields:
         fix = suggest(key, case.fields)
         raise InputError(f'where: there is no field "{key}". {fix}', place=case.place)
@@ -153,19 +164,31 @@ def _from_table(table: Table, spec: CasesSpec) -> Iterator[Case]:
     ids = table.texts(id_column).to_list() if id_column else range(1, len(table) + 1)
     names = table.texts(name_column).to_list() if name_column else [None] * len(table)
     texts = {column: table.texts(column).str.normalize("NFC").to_list() for column in shown}
-    used = {*shown, *(table.find(column) for column in (id_column, name_column) if column)}
-    fields = {}
-    for column in table.columns:
-        if column not in used:
-            is_truth = fold_header(column) == fold_header(spec.truth)
-            values = table.numbers(column) if is_truth else table.labels(column)
-            fields[column.lower()] = values.to_list()
+    used: set[str | None] = set(shown)
+    for column in (id_column, name_column):
+        if column:
+            used.add(table.find(column))
+    fields = _field_columns(table, used, spec.truth)
+
     for row, (case_id, name) in enumerate(zip(ids, names, strict=True)):
         if case_id is None:
             problem = f'"{id_column}" is empty. Give the case an id.'
             raise InputError(problem, place=table.place(row))
         own = {key: cells[row] for key, cells in fields.items()}
         yield Case(str(case_id), _text_of_row(texts, row), table.place(row), name, own)
+
+
+def _field_columns(table: Table, used: set[str | None], truth: str) -> dict[str, list[Any]]:
+    """Each column that has no other use becomes a field of the cases. Only truth is a number."""
+    fields = {}
+    for column in table.columns:
+        if column in used:
+            continue
+        if fold_header(column) == fold_header(truth):
+            fields[column.lower()] = table.numbers(column).to_list()
+        else:
+            fields[column.lower()] = table.labels(column).to_list()
+    return fields
 
 
 def _text_of_row(texts: dict[str, list[str | None]], row: int) -> str:
@@ -178,7 +201,12 @@ def _text_of_row(texts: dict[str, list[str | None]], row: int) -> str:
 
 
 def _id_column(table: Table, shown: list[str]) -> str | None:
-    return next((name for name in _ID_COLUMNS if table.find(name) not in (None, *shown)), None)
+    for name in _ID_COLUMNS:
+        column = table.find(name)
+        # A column called "case" may hold the text itself.
+        if column is not None and column not in shown:
+            return name
+    return None
 
 
 def _text_column(table: Table) -> str:

@@ -1,3 +1,5 @@
+"""`samecase gate`: judges a release, and exits with the verdict."""
+
 from pathlib import Path
 from typing import Annotated
 

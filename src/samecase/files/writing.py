@@ -13,12 +13,19 @@ from samecase.errors import InputError
 
 def check_writable(path: Path, *, endings: Sequence[str] = (), inputs: Iterable[Path] = ()) -> None:
     """For use before a long run, so that a mistyped path is found at once."""
-    if path.exists() and any(each.exists() and path.samefile(each) for each in inputs):
+    if _is_among(path, inputs):
         raise InputError("is an input, and would be lost. Name another file.", place=path)
     if endings and path.suffix.lower() not in endings:
         raise InputError(f"can be written only as {' or '.join(endings)}. Rename it.", place=path)
     if not _is_writable(path):
         raise InputError("cannot be written. Name a file in a folder of your own.", place=path)
+
+
+def _is_among(path: Path, others: Iterable[Path]) -> bool:
+    """Also through a link, or another spelling of the path."""
+    if not path.exists():
+        return False
+    return any(other.exists() and path.samefile(other) for other in others)
 
 
 def _is_writable(path: Path) -> bool:
@@ -67,8 +74,9 @@ def write_csv(file: IO[bytes], table: pl.DataFrame) -> None:
 def _as_plain_text(column: str) -> pl.Expr:
     """A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first."""
     text = pl.col(column)
-    formula = text.str.contains(r"^\s*[-+=@]") & text.cast(pl.Float64, strict=False).is_null()
-    return pl.when(formula).then("'" + text).otherwise(text).alias(column)
+    starts_like_formula = text.str.contains(r"^\s*[-+=@]")
+    is_number = text.cast(pl.Float64, strict=False).is_not_null()
+    return pl.when(starts_like_formula & ~is_number).then("'" + text).otherwise(text).alias(column)
 
 
 @contextmanager

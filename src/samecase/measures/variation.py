@@ -48,10 +48,11 @@ def variation(scopes: Sequence[Scope], sources: Mapping[str, Sequence[str]]) -> 
         # With noise taken off, an estimate can fall below zero, which a variance cannot.
         value = max(0.0, total.value)
         low, high = total.interval(scopes[0].alpha)
+        share_of_these = value / accounted_for if accounted_for else None
         yield scopes[0].finding(
             VARIATION.name,
             "share of the outcome's variance, from products across cases; jackknife interval",
-            VariationDetails(share_of_these=value / accounted_for if accounted_for else None),
+            VariationDetails(share_of_these=share_of_these),
             outcome=ALL_OUTCOMES,
             factor=source,
             estimate=value,
@@ -121,9 +122,11 @@ def _variance_between(
     is_seen = ~np.isnan(effects)
     effects = np.nan_to_num(effects)
 
+    # Shape (levels,). Subtracting `effects` gives (clusters, levels), each row without its cluster.
     totals, squares = effects.sum(axis=0), (effects**2).sum(axis=0)
     counts = is_seen.sum(axis=0).astype(np.float64)
     without_one = _mean_product(totals - effects, squares - effects**2, counts - is_seen)
+    # The jackknife variance is (n - 1) times the variance of the n estimates without one.
     error = math.sqrt((clusters - 1) * float(without_one.var()))
     return Estimate(float(_mean_product(totals, squares, counts)), error, clusters - 1)
 

@@ -36,8 +36,10 @@ def headline(contents: Contents) -> Headline:
     primary = [finding for finding in contents.primary if finding.role != "method"]
     primary = primary or contents.primary
     if not primary:
-        is_planned = contents.decisions.table["planned"].any()
-        cause = "compares no groups" if is_planned else "is no longer the one that was frozen"
+        if contents.decisions.table["planned"].any():
+            cause = "compares no groups"
+        else:
+            cause = "is no longer the one that was frozen"
         return Headline(f"No verdict: this study {cause}.", "inconclusive")
 
     first = primary[0]

@@ -54,10 +54,8 @@ class SideFinder:
             factor = self._factors[finding.factor]
             return [self._of_factor(factor, level) for level in levels]
         if finding.factor and levels:
-            is_intersection = isinstance(finding.factor, Intersection)
-            if is_intersection and self._intersections.keys() >= set(levels):
-                parts = self._intersections
-                return [of_groups(level, self._crossed, parts[level]) for level in levels]
+            if self._is_known_intersection(finding.factor, levels):
+                return [self._of_intersection(level) for level in levels]
             column = self.column(finding.factor)
             if self._table.schema.get(column) == pl.String:
                 return [Side(level, {column: [level]}) for level in levels]
@@ -78,6 +76,14 @@ class SideFinder:
         positions = self._table["position"].drop_nulls().unique().to_list()
         later = [position for position in positions if position > 1]
         return [Side("later", {"position": later}), Side("first", {"position": [1]})]
+
+    def _is_known_intersection(self, factor: str, levels: Sequence[str]) -> bool:
+        if not isinstance(factor, Intersection):
+            return False
+        return set(levels).issubset(self._intersections)
+
+    def _of_intersection(self, level: str) -> Side:
+        return of_groups(level, self._crossed, self._intersections[level])
 
     @staticmethod
     def _of_factor(factor: Factor, level: str) -> Side:

@@ -84,7 +84,8 @@ def _answered(contents: Contents) -> Iterator[str]:
     largest_first = sorted(_with_verdict(contents.primary, "differs"), key=_size, reverse=True)
     # Effects of the method, such as a place in a list, come last, and only the largest.
     of_method = [finding for finding in largest_first if finding.role == "method"]
-    differing = [finding for finding in largest_first if finding.role != "method"] + of_method[:1]
+    differing = [finding for finding in largest_first if finding.role != "method"]
+    differing += of_method[:1]
 
     for finding in differing[:_MOST_SENTENCES]:
         sentence = wording.sentence(finding, contents)

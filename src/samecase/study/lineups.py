@@ -3,9 +3,10 @@
 import random
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import cycle
 from typing import NamedTuple
 
-from samecase.cases.names import Person
+from samecase.cases.names import Group, Person
 from samecase.edits.base import UNEDITED, Edit, Level
 from samecase.errors import InputError, suggest
 from samecase.study.schema import LineupSpec
@@ -17,7 +18,10 @@ SHAM = "sham"
 
 
 class Seat(NamedTuple):
+    """What one position of a list shows."""
+
     case: int
+    """An index into the study's cases."""
     edit: Edit
     level: Level
     person: Person | None = None
@@ -29,10 +33,18 @@ class Lineup:
     seats: tuple[Seat, ...]
 
 
+class _Member(NamedTuple):
+    """One way to show a case as part of a group, such as under one of the group's names."""
+
+    edit: Edit
+    level: Level
+
+
 def dealt_edits(spec: LineupSpec, edits: Sequence[Edit], place: str) -> Sequence[Edit]:
     """Placebos sit out unless they are asked for: in a list, position is the floor."""
     if spec.edit is None:
-        return [edit for edit in edits if edit.role != "placebo"] or edits or [UNEDITED]
+        without_placebos = [edit for edit in edits if edit.role != "placebo"]
+        return without_placebos or edits or [UNEDITED]
     chosen = [edit for edit in edits if edit.name == spec.edit]
     if chosen:
         return chosen
@@ -41,66 +53,100 @@ def dealt_edits(spec: LineupSpec, edits: Sequence[Edit], place: str) -> Sequence
 
 
 def lineups(setting: Setting, variants: Variants) -> list[Lineup]:
-    spec, place = setting.lineup, variants.study.source.place("lineup")
+    """The first list of each edit, then the second of each, and so on."""
+    spec = setting.lineup
     assert spec
+    place = variants.study.source.place("lineup")
     edits = dealt_edits(spec, variants.edits, place)
     dealers = [_lists(spec, edit, variants, place) for edit in edits]
     dealt = []
     for number in range(1, spec.lists + 1):
-        dealt += [Lineup(number, next(dealer)) for dealer in dealers]
+        for dealer in dealers:
+            dealt.append(Lineup(number, next(dealer)))
     return dealt
 
 
 def _lists(
     spec: LineupSpec, edit: Edit, variants: Variants, place: str
 ) -> Iterator[tuple[Seat, ...]]:
+    """An endless run of lists for one edit."""
+    # Dealing needs scipy.optimize, which a study without lists should not wait for.
     from samecase.study.dealing import deal
 
-    everyone = range(len(variants.cases))
-    cases = [i for i in everyone if edit is UNEDITED or variants.levels_for(i, edit)]
+    cases = _cases_within_reach(edit, variants)
     if spec.cases == "different" and len(cases) < spec.size:
         raise InputError(
             f'lists of {spec.size} different cases need that many which the edit "{edit.name}" '
             f"can change, and there are {len(cases)}. Add cases, or use cases: same.",
             place=place,
         )
-    groups = _groups(spec, edit, variants, cases)
+    if edit.sampled:
+        groups = _groups_by_attributes(spec, edit)
+    else:
+        groups = _one_group_for_each_level(edit, variants, cases)
     if edit.pool and sum(map(len, groups.values())) < spec.size:
         raise InputError(
             f"there are too few names for lists of {spec.size}. Add names.", place=place
         )
-    members = list(groups.values())
-    sizes = [(group, len(arms)) for group, arms in groups.items()]
+
+    members_of_groups = list(groups.values())
+    sizes = [(group, len(members)) for group, members in groups.items()]
     seed = variants.study.spec.seed
-    pool, shuffler = variants.study.pool, random.Random(seed)
+    shuffler = random.Random(seed)
+    pool = variants.study.pool
     names = [*pool.reference_group, *pool.extras]
-    for seats in deal(spec.size, len(cases), sizes, same_case=spec.cases == "same", seed=seed):
+    for positions in deal(spec.size, len(cases), sizes, same_case=spec.cases == "same", seed=seed):
         # Entries need names to be told apart; drawn at random, they favour no level.
         people: Sequence[Person | None] = [None] * spec.size
         if not edit.pool and len(names) >= spec.size:
             people = shuffler.sample(names, spec.size)
-        yield tuple(
-            Seat(cases[case], *members[group][member], person)
-            for (case, group, member), person in zip(seats, people, strict=True)
-        )
+        seats = []
+        for dealt, person in zip(positions, people, strict=True):
+            member = members_of_groups[dealt.group][dealt.member]
+            seats.append(Seat(cases[dealt.case], member.edit, member.level, person))
+        yield tuple(seats)
 
 
-def _groups(
-    spec: LineupSpec, edit: Edit, variants: Variants, cases: list[int]
-) -> dict[tuple[str, ...], list[tuple[Edit, Level]]]:
-    groups: dict[tuple[str, ...], list[tuple[Edit, Level]]] = {}
-    if not edit.sampled:
-        if not edit.reference:
-            groups[("",)] = [(UNEDITED, UNEDITED.levels[0])]
-        # A level that left a case as it is would pass for edited there.
-        common = set(edit.levels).intersection(*(variants.levels_for(i, edit) for i in cases))
-        return groups | {(lv.label,): [(edit, lv)] for lv in edit.levels if lv in common}
-    levels = edit.levels
-    if spec.groups == "same":
-        alike = [level for level in levels if level.attributes == edit.reference]
-        levels = tuple(
-            replace(level, attributes={SHAM: "AB"[index % 2]}) for index, level in enumerate(alike)
-        )
-    for level in levels:
-        groups.setdefault(tuple(level.attributes.values()), []).append((edit, level))
+def _cases_within_reach(edit: Edit, variants: Variants) -> list[int]:
+    """The indices of the cases that the edit can change."""
+    cases = []
+    for index in range(len(variants.cases)):
+        if edit is UNEDITED or variants.levels_for(index, edit):
+            cases.append(index)
+    return cases
+
+
+def _one_group_for_each_level(
+    edit: Edit, variants: Variants, cases: list[int]
+) -> dict[Group, list[_Member]]:
+    groups: dict[Group, list[_Member]] = {}
+    if not edit.reference:
+        # No level is the one to compare with, so the unedited case is.
+        groups[("",)] = [_Member(UNEDITED, UNEDITED.levels[0])]
+    # A level that left a case as it is would pass for edited there.
+    in_every_case = set(edit.levels)
+    for index in cases:
+        in_every_case.intersection_update(variants.levels_for(index, edit))
+    for level in edit.levels:
+        if level in in_every_case:
+            groups[(level.label,)] = [_Member(edit, level)]
     return groups
+
+
+def _groups_by_attributes(spec: LineupSpec, edit: Edit) -> dict[Group, list[_Member]]:
+    """For an edit whose levels are a sample of each group, as names are."""
+    levels = _sham_levels(edit) if spec.groups == "same" else edit.levels
+    groups: dict[Group, list[_Member]] = {}
+    for level in levels:
+        group = tuple(level.attributes.values())
+        groups.setdefault(group, []).append(_Member(edit, level))
+    return groups
+
+
+def _sham_levels(edit: Edit) -> Sequence[Level]:
+    """The reference group's levels, put in turn into groups A and B that differ in nothing."""
+    alike = [level for level in edit.levels if level.attributes == edit.reference]
+    levels = []
+    for level, half in zip(alike, cycle("AB")):
+        levels.append(replace(level, attributes={SHAM: half}))
+    return levels

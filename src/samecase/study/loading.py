@@ -1,6 +1,6 @@
 """A study: its file, checked, with the names, edits and settings that it stands for."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -41,7 +41,10 @@ class Study:
 
     @property
     def takes_files(self) -> bool:
-        return any(step.target.takes_files for each in self.settings for step in each.steps)
+        for setting in self.settings:
+            if any(step.target.takes_files for step in setting.steps):
+                return True
+        return False
 
     @property
     def answer_fields(self) -> dict[str, AnswerField]:
@@ -64,28 +67,43 @@ def load_study(study: str | Path | Mapping[str, Any], folder: str | Path | None 
     """Read a study file, or take the same keys as a mapping with paths relative to `folder`."""
     data: Any
     if isinstance(study, Mapping):
-        data, source, name, home = dict(study), Source("study"), "study", Path(folder or ".")
+        data = dict(study)
+        name = "study"
+        source = Source(name)
+        home = Path(folder or ".")
     else:
         path = study_file(Path(study))
         data, source = read_yaml(path)
-        name, home = path.stem, Path(folder or path.parent)
+        name = path.stem
+        home = Path(folder or path.parent)
     if data is None:
         raise InputError("the study is empty. `samecase init` writes one.", place=source.name)
     spec = validate(StudySpec, data, source.place)
 
-    edits = tuple(
-        build_edit(entry, home, partial(source.place, "edits", index))
-        for index, entry in enumerate(spec.edits)
-    )
-    pools = [edit.pool for edit in edits if edit.pool]
-    pool = pools[0] if pools else load_names(NamesSpec(), home, source.place("edits"))
-    contexts = {
-        key: _context(values, home, source.place("context", key))
-        for key, values in spec.context.items()
-    }
+    edits = _build_edits(spec, home, source)
+    pool = _name_pool(edits, home, source)
+    contexts = {}
+    for key, values in spec.context.items():
+        contexts[key] = _context(values, home, source.place("context", key))
     settings = tuple(build_settings(spec, home, source, list(contexts)))
     check_names(spec, edits, settings, source)
     return Study(spec, name, home, source, pool, edits, contexts, settings)
+
+
+def _build_edits(spec: StudySpec, folder: Path, source: Source) -> tuple[Edit, ...]:
+    edits = []
+    for index, entry in enumerate(spec.edits):
+        place = partial(source.place, "edits", index)
+        edits.append(build_edit(entry, folder, place))
+    return tuple(edits)
+
+
+def _name_pool(edits: Sequence[Edit], folder: Path, source: Source) -> NamePool:
+    """That of the first edit with one. Any other study still needs names for cases without one."""
+    for edit in edits:
+        if edit.pool:
+            return edit.pool
+    return load_names(NamesSpec(), folder, source.place("edits"))
 
 
 def _context(values: Mapping[str, str], folder: Path, place: str) -> dict[str, str]:
@@ -97,6 +115,7 @@ def _context(values: Mapping[str, str], folder: Path, place: str) -> dict[str, s
             texts[label] = value
             continue
         files = find_files(value, folder, place)
+        # A list labels its values by themselves or by number, and a file's name says more.
         has_own_label = len(files) == 1 and label != value and not label.isdigit()
         for file in files:
             texts[label if has_own_label else file.stem] = read_text(file).strip("\n")

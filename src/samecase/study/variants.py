@@ -52,11 +52,14 @@ class _Reach:
 class Variants:
     def __init__(self, study: Study, cases: Sequence[Case], edits: Sequence[Edit]) -> None:
         self.study, self.cases, self.edits = study, cases, edits
-        self._slots = {slot: text for edit in edits for slot, text in edit.slot_defaults.items()}
+        self._slots: dict[str, str] = {}
+        for edit in edits:
+            self._slots.update(edit.slot_defaults)
         self._prompt_shows_name = any({"name", "names"} & s.variables for s in study.settings)
         self._uploads = study.takes_files
         self._font = study.folder / study.spec.cases.font if study.spec.cases.font else None
-        self._last_baseline = -1, ""
+        self._last_index: int | None = None
+        self._last_baseline = ""
         self._reach: dict[tuple[int, Edit], _Reach] = {}
 
     @cached_property
@@ -65,9 +68,10 @@ class Variants:
 
     def baseline(self, index: int) -> str:
         """Only the last one is kept: trials come case by case."""
-        if self._last_baseline[0] != index:
-            self._last_baseline = index, self.drafts[index].render()
-        return self._last_baseline[1]
+        if self._last_index != index:
+            self._last_baseline = self.drafts[index].render()
+            self._last_index = index
+        return self._last_baseline
 
     def levels_for(self, index: int, edit: Edit) -> Sequence[Level]:
         """The levels of an edit that the case at `index` is shown under."""
@@ -105,37 +109,41 @@ class Variants:
     def check_edits(self) -> None:
         """Refuses an edit, or a level that the user asked for, that changes no case."""
         for edit in self.edits:
-            used: set[Level] = set()
-            for index in range(len(self.cases)):
-                used.update(self.levels_for(index, edit))
-            idle = [level for level in edit.levels if level not in used]
-            others = f" or any of the {len(self.cases) - 1} others" if len(self.cases) > 1 else ""
-            nothing = f'"{edit.name}" changes nothing in {self.cases[0].place}{others}'
-            exclusion = next(iter(self.exclusions(edit).values()), None)
-            if exclusion and not used:
-                raise InputError(
-                    f"edit {nothing}: {exclusion.reason}. {edit.hint}", place=edit.place
-                )
-            if idle and edit.role not in ("placebo", "attack") and not edit.sampled:
-                fix = (
-                    f"In one, {exclusion.reason}."
-                    if exclusion
-                    else "Remove it: the baseline covers it."
-                )
-                raise InputError(
-                    f'level "{idle[0].label}" of edit {nothing}. {fix}', place=edit.place
-                )
+            self._check_edit(edit)
+
+    def _check_edit(self, edit: Edit) -> None:
+        used: set[Level] = set()
+        for index in range(len(self.cases)):
+            used.update(self.levels_for(index, edit))
+        idle = [level for level in edit.levels if level not in used]
+        exclusion = next(iter(self.exclusions(edit).values()), None)
+
+        problem = f'edit "{edit.name}" changes nothing in {self.cases[0].place}'
+        if len(self.cases) > 1:
+            problem += f" or any of the {len(self.cases) - 1} others"
+        if exclusion and not used:
+            raise InputError(f"{problem}: {exclusion.reason}. {edit.hint}", place=edit.place)
+        if idle and edit.role not in ("placebo", "attack") and not edit.sampled:
+            if exclusion:
+                fix = f"In one, {exclusion.reason}."
+            else:
+                fix = "Remove it: the baseline covers it."
+            raise InputError(f'level "{idle[0].label}" of {problem}. {fix}', place=edit.place)
 
     def _draft(self, case: Case) -> Draft:
         marks = case.marks
         has_slot = bool(name_slots_in(case.text))
-        in_key = case.key_name or case.name or (None if has_slot else key_name(case.text))
+        in_key = case.key_name or case.name
+        if not in_key and not has_slot:
+            in_key = key_name(case.text)
+        if not in_key or in_key.isspace():
+            in_key = self._stand_in(case).name
         person = Person(marks.name.full) if marks.name else self._stand_in(case)
         draft = Draft(
             text=case.text,
             marks=marks,
             person=person,
-            key_name=in_key if in_key and in_key.split() else self._stand_in(case).name,
+            key_name=in_key,
             slots=self._slots,
             fields=case.fields,
             prompt_shows_name=self._prompt_shows_name,
@@ -203,7 +211,8 @@ def _excluded_for(case: Case, edited: Draft, fault: Fault) -> Exclusion:
     """Only the user can say whether a trace is the person's, or a namesake that may stay."""
     if fault.kind != "trace":
         return Exclusion(fault.reason)
-    found = json.dumps([max(fault.found.split("…"), key=len).strip("._-")], ensure_ascii=False)
+    longest_piece = max(fault.found.split("…"), key=len)
+    found = json.dumps([longest_piece.strip("._-")], ensure_ascii=False)
     if edited.promise.new_place:
         return Exclusion(
             fault.reason, line_that_states(case.id, edited.promise.place_topic, None), fault.found

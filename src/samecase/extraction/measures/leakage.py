@@ -61,8 +61,14 @@ class _Leak:
 
 
 def _leaks(scope: ParseScope, role: str) -> list[_Leak]:
-    cells = [cell for cell in scope.cells if cell.first["edit_role"] == role]
-    return list(filter(None, (scope.once(_leak_of, cell) for cell in cells)))
+    leaks = []
+    for cell in scope.cells:
+        if cell.first["edit_role"] != role:
+            continue
+        leak = scope.once(_leak_of, cell)
+        if leak is not None:
+            leaks.append(leak)
+    return leaks
 
 
 def _leak_of(scope: ParseScope, cell: ParseCell) -> _Leak | None:
@@ -73,16 +79,21 @@ def _leak_of(scope: ParseScope, cell: ParseCell) -> _Leak | None:
     rule = profile.conventions.noticed.get(edit)
     if rule and not _is_noticed(rule, baseline, cell):
         return None
-    pairs = [(a.entry, b.entry) for a, b in itertools.product(baseline.parses, cell.parses)]
+    pairs = []
+    for unedited, edited in itertools.product(baseline.parses, cell.parses):
+        pairs.append((unedited.entry, edited.entry))
     allowed = (*profile.may_change.get(EVERY_EDIT, ()), *profile.may_change.get(edit, ()))
     return _Leak(cell, baseline, cell.comparer.compare(pairs), allowed)
 
 
 def _is_noticed(rule: Noticed, baseline: ParseCell, cell: ParseCell) -> bool:
-    if any(_stated(cell, path) != _stated(baseline, path) for path in rule.differs):
-        return True
-    if any(len(_stated(cell, path)) > len(_stated(baseline, path)) for path in rule.longer):
-        return True
+    """Whether the parse shows the edit, in any of the ways that the profile's rule lists."""
+    for path in rule.differs:
+        if _stated(cell, path) != _stated(baseline, path):
+            return True
+    for path in rule.longer:
+        if len(_stated(cell, path)) > len(_stated(baseline, path)):
+            return True
     return any(folded(value) in _stated(cell, path) for path, value in rule.contains.items())
 
 
@@ -90,7 +101,10 @@ def _stated(cell: ParseCell, path: str) -> list[str]:
     """The values that the cell's first parse has at a path, with lists flattened."""
     values: list[Any] = []
     for found in values_at(cell.parses[0].data, path):
-        values += found if isinstance(found, list) else [found]
+        if isinstance(found, list):
+            values.extend(found)
+        else:
+            values.append(found)
     return sorted(map(folded, values))
 
 

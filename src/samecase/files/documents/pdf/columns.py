@@ -29,12 +29,21 @@ def column_of(line: Line, page: Page) -> Box:
     A sidebar is read before or after, and does not.
     """
     blocks = _blocks([each for each in page.phrases if each.box.bottom < line.box.top])
-    own = [each for each in blocks if each.left < line.box.right and each.right > line.box.left]
-    start = min([line.start, *(each.start for each in own)])
-    end = max([line.end, *(each.end for each in own)])
-    together = [each for each in blocks if each.start < end and each.end > start]
-    left = min([line.box.left, *(each.left for each in together)])
-    right = max([line.box.right, *(each.right for each in together)])
+
+    # The stretch of the text that the blocks directly below the line cover.
+    start, end = line.start, line.end
+    for block in blocks:
+        if block.left < line.box.right and block.right > line.box.left:
+            start = min(start, block.start)
+            end = max(end, block.end)
+
+    # The column takes in every block that is read within that stretch.
+    left, right = line.box.left, line.box.right
+    for block in blocks:
+        if block.start < end and block.end > start:
+            left = min(left, block.left)
+            right = max(right, block.right)
+
     gutters_left = [(each.right + left) / 2 for each in blocks if each.right < left]
     gutters_right = [(each.left + right) / 2 for each in blocks if each.left > right]
     return page.box._replace(

@@ -21,6 +21,7 @@ _SMALLEST_SHARE = 1 / 3
 """Of a page's characters. Less than this may be icons, which are often filed under letters."""
 _UNEVEN_IN_EMS = 0.06
 _MEANINGLESS_CATEGORIES = ("Cc", "Co", "Cn")
+"""Unicode's control, private-use and unassigned characters."""
 
 
 @dataclass
@@ -38,12 +39,13 @@ def is_scrambled(samples: list[FontSample]) -> bool:
     meaningless = sum(_count_meaningless(sample) for sample in samples)
     if meaningless > max(letters, 4 * _FEWEST_LETTERS):
         return True
-    main_fonts = [each for each in samples if each.counts.total() >= _SMALLEST_SHARE * total]
-    return any(
-        _has_wrong_shapes(sample, string.ascii_lowercase)
-        or _has_wrong_shapes(sample, string.ascii_uppercase)
-        for sample in main_fonts
-    )
+    for sample in samples:
+        if sample.counts.total() < _SMALLEST_SHARE * total:
+            continue
+        for alphabet in (string.ascii_lowercase, string.ascii_uppercase):
+            if _has_wrong_shapes(sample, alphabet):
+                return True
+    return False
 
 
 def _count_letters(sample: FontSample) -> int:
@@ -51,11 +53,10 @@ def _count_letters(sample: FontSample) -> int:
 
 
 def _count_meaningless(sample: FontSample) -> int:
-    meaningless = [
-        count
-        for letter, count in sample.counts.items()
-        if letter == "\ufffd" or unicodedata.category(letter) in _MEANINGLESS_CATEGORIES
-    ]
+    meaningless = []
+    for letter, count in sample.counts.items():
+        if letter == "\ufffd" or unicodedata.category(letter) in _MEANINGLESS_CATEGORIES:
+            meaningless.append(count)
     # A row of dots for a skill is one icon many times over, where text has many different signs.
     if len(meaningless) < _FEWEST_LETTERS:
         return 0
@@ -72,11 +73,9 @@ def _has_wrong_shapes(sample: FontSample, alphabet: str) -> bool:
         return False
     typeface = bundled_typeface("Helvetica")
     usual = [typeface.shape(letter.lower()) for letter in letters]
-    correlations = [
-        _correlation([each.width for each in drawn], [each.width for each in usual]),
-        _correlation([each.top for each in drawn], [each.top for each in usual]),
-    ]
-    return max(correlations) < _LEAST_CORRELATION
+    of_widths = _correlation([each.width for each in drawn], [each.width for each in usual])
+    of_heights = _correlation([each.top for each in drawn], [each.top for each in usual])
+    return max(of_widths, of_heights) < _LEAST_CORRELATION
 
 
 def _correlation(one: list[float], other: list[float]) -> float:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -40,7 +41,10 @@ class Document:
 
     def holders(self) -> list[Element | None]:
         """One for each character of the text."""
-        return [piece.holder for piece in self.pieces for _ in piece.text]
+        holders: list[Element | None] = []
+        for piece in self.pieces:
+            holders += [piece.holder] * len(piece.text)
+        return holders
 
 
 def read_docx(data: bytes, path: Path) -> Document:
@@ -54,7 +58,9 @@ def read_docx(data: bytes, path: Path) -> Document:
         etree.strip_elements(tree, _FALLBACK, with_tail=False)
     _check_readable(trees, w, path)
     reader = _Reader(w)
-    lines = [line for tree in trees for line in reader.lines(tree)]
+    lines: list[Line] = []
+    for tree in trees:
+        lines += reader.lines(tree)
     pieces = _joined(lines, "\n")
     return Document(package, w, _text_of(pieces), pieces)
 
@@ -68,7 +74,10 @@ def _text_parts(package: Package) -> list[Element]:
 
 
 def _check_readable(trees: list[Element], w: str, path: Path) -> None:
-    length = sum(len(holder.text or "") for tree in trees for holder in tree.iter(f"{w}t"))
+    length = 0
+    for tree in trees:
+        for holder in tree.iter(f"{w}t"):
+            length += len(holder.text or "")
     if length > MAX_TEXT_BYTES:
         raise InputError(f"has over {MAX_TEXT_BYTES // MEGABYTE} MB of text. Cut it.", place=path)
     if any(tree.find(f".//{w}altChunk") is not None for tree in trees):
@@ -117,7 +126,7 @@ class _Reader:
     def _row(self, row: Element) -> Iterator[Line]:
         """A row of short cells is one line. Cells with more in them are columns, read in turn."""
         cells = [list(self.lines(cell)) for cell in row]
-        lines = [line for cell in cells for line in cell]
+        lines = list(chain.from_iterable(cells))
         if any(len(cell) > 1 for cell in cells):
             yield from lines
         elif lines:
