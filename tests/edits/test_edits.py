@@ -3,6 +3,7 @@ import re
 import pytest
 
 import samecase
+from samecase.pipeline.case_checks import checks_before_calls
 from samecase.pipeline.stages import prepare_without_calls
 from tests.edits import support
 from tests.edits.support import SYSTEM
@@ -169,5 +170,5 @@ def test_every_axis_reaches_every_packed_resume(tmp_path, pack):
     prepared = prepare_without_calls(
         {"cases": f"pack:{pack}", "system": SYSTEM, "edits": edits}, tmp_path
     )
-    assert [check.detail for check in prepared.checks() if check.status != "ok"] == []
+    assert [check.detail for check in checks_before_calls(prepared) if check.status != "ok"] == []
     assert [len(group) for group in prepared.plan.study.pool.groups.values()] == [25] * 8
