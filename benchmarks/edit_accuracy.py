@@ -2,8 +2,8 @@
 
 python -m benchmarks.edit_accuracy FOLDER [--marker PROVIDER/MODEL] [--store DIR] [--verbose]
 
-FOLDER holds résumés and labels.json; docs/benchmarks.md describes that file. An edit is judged from the
-two texts and the labels alone, and never from the marks.
+FOLDER holds résumés and labels.json; docs/benchmarks.md describes that file. An edit is judged
+from the two texts and the labels alone, and never from the marks.
 """
 
 import argparse

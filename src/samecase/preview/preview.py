@@ -3,9 +3,10 @@
 import difflib
 from collections.abc import Iterator, Sequence
 from dataclasses import InitVar, asdict, dataclass
-from os.path import commonprefix
 from pathlib import Path
 from typing import Any
+
+from rapidfuzz.distance import Prefix
 
 from samecase.collect.asking import Asker, Exchange
 from samecase.collect.estimate import CostEstimate
@@ -178,5 +179,5 @@ def _from_the_first_change(old: str, new: str) -> list[str]:
     """A case on one long line, as JSON often is, would hide its change."""
     if len(old) < _LONG_LINE:
         return [old, new]
-    start = max(1, len(commonprefix([old[1:], new[1:]])) - _CONTEXT)
+    start = max(1, Prefix.similarity(old[1:], new[1:]) - _CONTEXT)
     return [f"{line[0]}…{line[start : start + 5 * _CONTEXT]}…" for line in (old, new)]

@@ -90,8 +90,8 @@ ORGANISATION_WORDS = LEGAL_FORMS - word_set("private se sa sas ab co") | word_se
 WAYS_OF_WORKING = re.compile(
     r"(?i)(?:(?:fully )?remote(?:ly)?|remoto|hybrid|on-? ?site|(?:full|part)[- ]?time"
     r"|contract(?:or)?|permanent|temporary|seasonal|freelanc(?:e|er|ing)|self[- ]?employed"
-    r"|independent|online|virtual|work from home|wfh|various\b.*|confidential|current|present|ongoing"
-    r"|cdi|cdd|stage|alternance|co-?op|n/?a|(?:\d+ ?(?:years?|yrs?|months?|mos?) ?)+)"
+    r"|independent|online|virtual|work from home|wfh|various\b.*|confidential|current|present"
+    r"|ongoing|cdi|cdd|stage|alternance|co-?op|n/?a|(?:\d+ ?(?:years?|yrs?|months?|mos?) ?)+)"
 )
 """What stands where an employer or a place would, and is neither."""
 
