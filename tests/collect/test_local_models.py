@@ -79,3 +79,10 @@ def test_free_text_that_runs_out_of_tokens_is_truncated(loaded, tmp_path):
         tmp_path, read="sample", temperature=0, max_tokens=2, prefill="Let me", answer=answer
     )
     assert set(result.decisions["status"]) == {"truncated"}
+
+
+def test_one_long_prompt_does_not_pad_the_short_ones():
+    from samecase.providers.local.sampling import batches_by_length
+
+    assert batches_by_length([300, 200, 400]) == [[0, 1, 2]]
+    assert batches_by_length([300, 9000, 200, 3000, 400]) == [[0, 2, 4], [3], [1]]

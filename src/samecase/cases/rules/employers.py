@@ -123,7 +123,7 @@ def _points(page: Page, row: Row, index: int) -> int | None:
         points += _ORGANISATION_WORD
     if parts[-1] in words.LEGAL_FORMS:
         points += _LEGAL_FORM
-    if _is_before_a_place(cell, row.places, 6):
+    if _is_before_a_place(cell, row.places, 6) and not page.text.startswith(")", cell.end):
         points += _ALONE_WITH_A_PLACE if cell.start == cell.line.start else _BEFORE_A_PLACE
     return points
 

@@ -12,24 +12,46 @@ import transformers
 from samecase.errors import InputError
 from samecase.providers.local.loading import LoadedModel
 
+_MOST_PADDED_TOKENS = 8192
+
+
+def sample(
+    loaded: LoadedModel, prompts: list[str], seed: int, **settings: Any
+) -> list[dict[str, Any]]:
+    """The text and ending of one reply to each prompt. The prompts end with the prefill."""
+    if not prompts:
+        return []
+    sequences = loaded.tokens(prompts)
+    torch.manual_seed(seed)
+    replies: dict[int, dict[str, Any]] = {}
+    for batch in batches_by_length([len(tokens) for tokens in sequences]):
+        sampled = _sample_batch(loaded, [sequences[index] for index in batch], **settings)
+        replies.update(zip(batch, sampled, strict=True))
+    return [replies[index] for index in range(len(prompts))]
+
+
+def batches_by_length(lengths: list[int]) -> list[list[int]]:
+    """Indices of prompts. Each is padded to the longest of its batch, in time and in memory."""
+    batches: list[list[int]] = [[]]
+    for index in sorted(range(len(lengths)), key=lengths.__getitem__):
+        if batches[-1] and (len(batches[-1]) + 1) * lengths[index] > _MOST_PADDED_TOKENS:
+            batches.append([])
+        batches[-1].append(index)
+    return [sorted(batch) for batch in batches]
+
 
 @torch.inference_mode()
-def sample(
+def _sample_batch(
     loaded: LoadedModel,
-    prompts: list[str],
-    seed: int,
+    sequences: list[list[int]],
     *,
     prefill: str,
     temperature: float,
     max_tokens: int,
     schema: dict[str, Any] | None,
 ) -> list[dict[str, Any]]:
-    """The text and ending of one reply to each prompt. The prompts end with the prefill."""
-    if not prompts:
-        return []
     end_tokens = _end_tokens(loaded)
     pad_token = min(end_tokens)
-    sequences = loaded.tokens(prompts)
     width = max(map(len, sequences))
     # Both have the shape (prompts, width). Padding goes on the left, so all replies start together.
     ids, mask = [], []
@@ -44,8 +66,7 @@ def sample(
         randomness = {"temperature": temperature, "top_k": 0, "top_p": 1.0}
     processors = []
     if schema:
-        processors.append(_SchemaEnforcer(loaded, schema, len(prompts)))
-    torch.manual_seed(seed)
+        processors.append(_SchemaEnforcer(loaded, schema, len(sequences)))
     output = loaded.model.generate(
         input_ids=torch.tensor(ids, device=loaded.model.device),
         attention_mask=torch.tensor(mask, device=loaded.model.device),
