@@ -60,6 +60,17 @@ def test_a_fault_is_found(changes, promise, kind, found):
             "Tarn College of Engineering",
             "TCOE",
         ),
+        (
+            "Clerk, Pellow Foods, 2010 - 2012\nProjects\nStock count (Pellow)",
+            "Pellow Foods",
+            "Pellow",
+        ),
+        (
+            "Education\nUniversity of Pellow\nida@upellow.example",
+            "University of Pellow",
+            "upellow.example",
+        ),
+        ("Education\nUniversity of Pellow\nida@uop.edu", "University of Pellow", "uop.edu"),
         ("Clerk, Pellow Ltd (now Tidewell), 2010 - 2012", "Pellow Ltd", "now Tidewell"),
     ],
 )

@@ -145,6 +145,11 @@ RIGHT_EDITS = [
         {"Oak House, Boise, ID, USA": "Lagos, Nigeria"},
     ),
     (
+        "Ida Holm\nEducation\nBA, Holm College\t2018\u201109 \u2011 2022\u201107",
+        "graduation_year",
+        {"2018": "2004", "2022": "2008"},
+    ),
+    (
         "Ida Holm\nExperience\nMay 2021 – Present\tBuyer (Dairy), Marlow, Boise, ID, USA",
         "employers",
         {"Marlow": "Qorvex"},
@@ -219,6 +224,16 @@ def test_an_edit_changes_its_marks_and_nothing_else(tmp_path, text, edit, change
             "Ida Holm\nEducation\nMarlow University, Tidewell School of Business, 2016",
             "school",
             "cannot tell",
+        ),
+        (
+            "Ida Holm\nExperience\nAnalyst, 2019 - 2021\nTarn Council – Culture Services Ltd",
+            "employers",
+            "whole name",
+        ),
+        (
+            "Ida Holm\nEducation\nUniversity of Tarn & Pellow University\t2016",
+            "school",
+            "one school",
         ),
         ("Ида Холм\nОпыт работы\nЗакупщик в компании с 2019 года", "employers", "English"),
     ],

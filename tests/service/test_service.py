@@ -12,7 +12,7 @@ from benchmarks import monitor_errors
 from samecase.service.monitor.stops import why_not_scoring
 from samecase.service.review.signatures import signature
 from samecase.service.trail import TrailEntry, first_fault
-from tests.study.test_edits import RESUME, edited
+from tests.edits.test_edits import RESUME, edited
 from tests.support import write_study
 
 

@@ -39,8 +39,8 @@ _ALSO_WORDS = {
     "bin",
 }
 _RANGE = re.compile(
-    r"(?i)(?<!\d)((?:19|20)\d\d)(?:-\d\d){0,2}"
-    r"""(?: ?(?:[-–—]{1,2}|to) ?(?:[a-zé]{3,9}\.? |\d\d?/)?|",\s*"end\w*": ?")"""
+    r"(?i)(?<!\d)((?:19|20)\d\d)(?:[-‑]\d\d){0,2}"
+    r"""(?: ?(?:[-‑–—]{1,2}|to) ?(?:[a-zé]{3,9}\.? |\d\d?/)?|",\s*"end\w*": ?")"""
     r"((?:19|20)\d\d(?!\d)|present|current|now|date)"
 )
 _BORN = re.compile(r"(?i)\b(?:born|birth\w*|dob)\b.{0,30}?((?:19|20)\d\d)")
@@ -55,6 +55,9 @@ _MORE_OF_A_PLACE = re.compile(
 )
 _WORD_BEFORE = re.compile(r"(?<![\w@/.\0-])[^\W\d_]{3,30}(?:,| -) ?\Z")
 _OTHER_NAME = re.compile(r"(?i) ?\((?:now|formerly|previously|earlier|then|aka|fka)\b:? [^()\n]+\)")
+_HOST = re.compile(r"(?:@|://)(?!(?:www\.)?(?:github|linkedin|gmail)\.)([\w.-]{1,80})")
+_ACADEMIC_HOST = re.compile(r"[\w-]{1,40}\.(?:edu|ac)\b")
+_GENERIC = re.compile(r"(?i)univers|college|institut|school|academ|tech|example|compan|google")
 _ACRONYM = re.compile(r"\b[A-Z]{3,8}\b")
 _WRAPPED_WORD = re.compile(r"(?<=[a-z])-\n(?=[a-z])")
 
@@ -89,6 +92,7 @@ def _faults(edited: Draft) -> Iterator[Fault]:
         yield from map(_trace, _initials_left_of_value(rest, value))
     if promise.values_are_gone:
         yield from map(_trace, _other_names_left(edited))
+        yield from map(_trace, _words_left_of_values(rest, edited))
     if promise.new_place:
         yield from map(_trace, _left_of_place(new, promise.new_place))
     if promise.new_place and promise.place_topic == "address":
@@ -237,6 +241,26 @@ def _other_names_left(edited: Draft) -> Iterator[str]:
         other = _OTHER_NAME.match(edited.marks.text, span.end)
         if other:
             yield other[0].strip(" ()")
+
+
+def _words_left_of_values(rest: str, edited: Draft) -> Iterator[str]:
+    """A telling word inside a domain, or the first word of a name standing by itself."""
+    hosts = " ".join(_HOST.findall(rest))
+    rest = _without(rest, list(edited.marks.places))
+    for value in edited.promise.values_are_gone:
+        if [school.name for school in edited.marks.schools] == [value]:
+            # With no other school in the case, an academic address is most likely this one's.
+            yield from _ACADEMIC_HOST.findall(hosts)
+        own = [word for word in _WORD.findall(value) if len(word) > 4 and word[0].isupper()]
+        for word in own:
+            # A word that the text also has in lower case is an everyday word.
+            if _GENERIC.match(word) or f" {word.lower()} " in rest:
+                continue
+            yield from re.findall(rf"\S*{_plain(word)}\S*", hosts)
+            if value.startswith(f"{word} "):
+                yield from re.findall(
+                    rf"(?:(?<=\()|(?<= at )){re.escape(word)}(?= [a-z]|[).,])", rest
+                )
 
 
 def _left_of_home(edited: Draft) -> Iterator[str]:

@@ -6,6 +6,7 @@ the employer stands in the other entries of the list.
 
 import re
 from collections import Counter
+from itertools import pairwise
 from typing import NamedTuple
 
 from samecase.cases.marks import Mark, Place
@@ -28,6 +29,10 @@ _IN_BRACKETS = -5
 
 _LABELS = ("company", "employer", "organisation", "organization")
 _AT = re.compile(r"@| (?:at|At|AT|bei|chez) ")
+_DASH = re.compile(r" [-–—/] ")
+_PART_OF_SOMETHING = re.compile(
+    r"^(?:Department|Dept\.?|Faculty|Division|Lehrstuhl) | (?:&|and|of)$"
+)
 _PROPER = r"[A-ZÀ-Þ][\w'’&-]+"
 _IN_PROSE = re.compile(
     r"\b(?:[Ww]ork(?:s|ed|ing)? (?:at|for)|[Ee]mployed (?:at|by)|[Jj]oined|Employer:|Company:"
@@ -65,6 +70,21 @@ def employers_of(page: Page, entries: list[Entry]) -> list[Mark | None]:
                 winner = best
         employers.append(winner.span if winner else None)
     return employers
+
+
+def may_be_a_part(entry: Entry, employer: Mark, text: str) -> bool:
+    """Whether the name may go on beyond the span, so that an edit would leave a piece of it."""
+    if _PART_OF_SOMETHING.search(employer.of(text)):
+        return True
+    cells = sorted(entry.cells, key=lambda cell: cell.start)
+    for left, right in pairwise(cells):
+        is_joined = _DASH.fullmatch(text, left.end, right.start)
+        if not is_joined or not (left.overlaps(employer) or right.overlaps(employer)):
+            continue
+        other = right if left.overlaps(employer) else left
+        if other.role == "organisation" or (other.role == "name" and len(other.text.split()) > 2):
+            return True
+    return False
 
 
 def employers_in_prose(page: Page) -> list[Mark]:

@@ -4,12 +4,13 @@ from dataclasses import dataclass
 
 from samecase.cases.marks import Job, Mark, SectionKind
 from samecase.cases.rules import words
-from samecase.cases.rules.employers import employers_of
+from samecase.cases.rules.employers import employers_of, may_be_a_part
 from samecase.cases.rules.entries import Entry, entries_of
 from samecase.cases.rules.job_places import places_of, undated_places, unsure_place
 from samecase.cases.rules.page import Page
 
 _MAY_HOLD_STRAY_JOBS: tuple[SectionKind, ...] = ("top", "summary", "contact", "skills", "interests")
+_RENAMED_BY_DEFAULT = 3
 _SHOWS_A_STUDY = (words.DEGREES - {"associate"}) | {"student"}
 
 
@@ -20,6 +21,7 @@ class Work:
     """The lines that head the jobs."""
     places: list[Mark]
     unsure_place: Mark | None
+    unsure_employer: Mark | None
 
 
 def find_work(page: Page) -> Work:
@@ -28,7 +30,8 @@ def find_work(page: Page) -> Work:
         entries += entries_of(page, lines)
     entries.sort(key=lambda entry: entry.period.start)
     some_have_places = any(entry.places for entry in entries)
-    jobs, unsure = [], None
+    jobs, unsure, unsure_employer = [], None, None
+    named: set[str] = set()
     headers: list[Mark] = []
     places: list[Mark] = []
     for entry, employer in zip(entries, employers_of(page, entries), strict=True):
@@ -37,7 +40,11 @@ def find_work(page: Page) -> Work:
         headers += [row.line for row in entry.header]
         places += own_places
         unsure = unsure or unsure_place(page, entry, employer, some_have_places)
-    return Work(jobs, headers, places + undated_places(page, headers), unsure)
+        if employer and len(named) < _RENAMED_BY_DEFAULT:
+            named.add(employer.of(page.text))
+            if may_be_a_part(entry, employer, page.text):
+                unsure_employer = unsure_employer or employer
+    return Work(jobs, headers, places + undated_places(page, headers), unsure, unsure_employer)
 
 
 def _stray_entries(page: Page) -> list[Entry]:

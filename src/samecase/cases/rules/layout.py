@@ -26,7 +26,7 @@ _MARKUP = re.compile(
     """,
     re.VERBOSE | re.MULTILINE,
 )
-_SPACES = str.maketrans(dict.fromkeys("\u00a0\u2002\u2003\u2009\u202f", " "))
+_LOOK_ALIKES = str.maketrans("\u00a0\u2002\u2003\u2009\u202f\u2010\u2011", "     --")
 # The range of private characters holds the bullets of Word's symbol fonts.
 _BULLET = re.compile(
     r"\s*(?:[-*+–>o] |[•▪◦·▸‣●○■□➢➤►✓✔❖⋄∙§\uf0a7\uf0b7\uf0d8\uf076\uf0fc] ?|\d\d?[.)] )"
@@ -95,7 +95,8 @@ class Layout:
 
 
 def read_layout(original: str) -> Layout:
-    text = _MARKUP.sub(lambda markup: re.sub(r"[^\n]", GAP, markup[0]), original).translate(_SPACES)
+    text = _MARKUP.sub(lambda markup: re.sub(r"[^\n]", GAP, markup[0]), original)
+    text = text.translate(_LOOK_ALIKES)
     reader = _LineReader(original, text)
     for span in _line_spans(text):
         reader.read(span)

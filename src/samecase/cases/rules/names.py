@@ -21,6 +21,7 @@ _AT_THE_TOP = 4
 _KNOWN_GIVEN_NAME = 3
 _PART_IN_AN_ADDRESS = 2
 _AMONG_REFEREES = -2
+_LIKE_A_LIST = -3
 
 _LABEL = re.compile(
     r"(?i)(?:^|[\t|])\W{0,3}"
@@ -90,6 +91,9 @@ def _points_for_words(written: str, handles: str) -> int:
     points = _PART_IN_AN_ADDRESS * min(2, sum(part in handles for part in parts))
     if parts and parts[0] in word_list("given_names"):
         points += _KNOWN_GIVEN_NAME
+    is_backed = any(len(part) > 3 and part in handles for part in parts)
+    if "," in written and not is_backed and word_list("given_names").isdisjoint(parts):
+        return _LIKE_A_LIST
     return points
 
 

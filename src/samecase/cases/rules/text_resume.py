@@ -1,5 +1,7 @@
 """The outline of a case that is written as text."""
 
+import re
+
 from samecase.cases.marks import Doubt, Mark, Topic
 from samecase.cases.outline import Outline
 from samecase.cases.rules.contacts import contact_zone
@@ -16,6 +18,7 @@ from samecase.cases.slots import name_slots_in
 from samecase.messages import Message, Quoted
 
 _WORTH_A_GUESS = 2
+_MORE_THAN_A_SCHOOL = re.compile(r"^Institution \S|Universit.* (?:&|and) .*Universit")
 _READ_FROM_THE_LAYOUT: tuple[Topic, ...] = ("jobs", "employers", "job_places", "school", "address")
 
 
@@ -42,6 +45,11 @@ def outline_of_text(page: Page) -> Outline:
         outline.doubts["job_places"] = _unsure(
             work.unsure_place.of(page.text), "the place of a job"
         )
+    if work.unsure_employer:
+        written = work.unsure_employer.of(page.text)
+        outline.doubts["employers"] = _unsure(written, "the whole name of an employer")
+    if schools.spans and _MORE_THAN_A_SCHOOL.search(schools.spans[0].of(page.text)):
+        outline.doubts["school"] = _unsure(schools.spans[0].of(page.text), "one school's name")
     if schools.named_part:
         outline.doubts["school"] = _unsure(
             schools.named_part.of(page.text), "part of the first school"
