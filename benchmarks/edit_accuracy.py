@@ -73,7 +73,7 @@ def positions_of(pattern, text):
 
 
 def why_wrong(edit, labels, old, new):
-    if old.lstrip().startswith("{") and not is_json(new):
+    if is_json(old) and not is_json(new):
         return "it is no longer JSON"
     if edit in ("graduation_year", "career_gap"):
         return why_dates_are_wrong(edit, labels, old, new)

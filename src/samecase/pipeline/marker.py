@@ -30,7 +30,9 @@ Copy these things from it, letter for letter and without translating. Reply in J
 Leave a value empty if the application does not give it.
 """
 _TEXT = {"type": "string", "maxLength": 100}
-_MOST_TOKENS_HERE = 500
+_LOCAL_MAX_TOKENS = 700
+# A small model repeats itself until its tokens run out, unless the schema ends its lists.
+_LOCAL_LIST_LIMITS = {"school": 2, "jobs": 4}
 
 
 def _object(**properties: object) -> dict[str, Any]:
@@ -42,13 +44,15 @@ def _object(**properties: object) -> dict[str, Any]:
     }
 
 
-_JOB = _object(title=_TEXT, employer=_TEXT, place=_TEXT, dates=_TEXT)
-_SCHEMA = _object(
-    name=_TEXT,
-    address=_TEXT,
-    school={"type": "array", "items": _TEXT},
-    jobs={"type": "array", "items": _JOB},
-)
+def _schema(list_limits: dict[str, int]) -> dict[str, Any]:
+    job = _object(title=_TEXT, employer=_TEXT, place=_TEXT, dates=_TEXT)
+    lists: dict[str, dict[str, Any]] = {
+        "school": {"type": "array", "items": _TEXT},
+        "jobs": {"type": "array", "items": job},
+    }
+    for key, most in list_limits.items():
+        lists[key]["maxItems"] = most
+    return _object(name=_TEXT, address=_TEXT, **lists)
 
 
 @dataclass(frozen=True)
@@ -65,11 +69,13 @@ def marker_plan(study: Study, cases: Sequence[Case]) -> Plan | None:
     ]
     if marker is None or not unsettled:
         return None
-    system: dict[str, Any] = {"prompt": _PROMPT, "answer": {"marks": {"json": _SCHEMA}}}
+    is_local = marker.provider == "local"
+    schema = _schema(_LOCAL_LIST_LIMITS if is_local else {})
+    system: dict[str, Any] = {"prompt": _PROMPT, "answer": {"marks": {"json": schema}}}
     if marker.model:
         system["format"] = "json"
-    if marker.provider == "local":
-        system |= {"temperature": 0, "max_tokens": _MOST_TOKENS_HERE}
+    if is_local:
+        system |= {"temperature": 0, "max_tokens": _LOCAL_MAX_TOKENS}
     system |= marker.model_dump(by_alias=True, exclude_unset=True)
     try:
         # It has no batch, so a gate's fresh batches and other studies reuse its answers.

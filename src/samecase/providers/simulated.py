@@ -100,7 +100,8 @@ class SimulatedAdapter(Adapter):
         merit += sum(effect for phrase, effect in simulation.phrases.items() if phrase in seen)
         if not any(phrase in instructions for phrase in simulation.muted_by):
             merit += self._effect(shown)
-        return merit + random.Random(shown.name).gauss(0, simulation.name_sd)
+        # By the name in the key, so that a key has the same answer in every release.
+        return merit + random.Random(shown.key_name or shown.name).gauss(0, simulation.name_sd)
 
     def _effect(self, shown: Shown) -> float:
         effects = self._simulation.effects
