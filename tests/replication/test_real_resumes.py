@@ -36,8 +36,8 @@ def test_a_planted_name_effect_is_found_in_uploads(reference_data, server, tmp_p
 
     server.handle = screen
     http = {"url": server.url, "file": "resume", "fields": {"score": "fit"}}
-    edits = [{"names": {"from": "names.csv", "per_group": 2}}]
-    study = write_study(tmp_path, {"http": http}, cases=0, edits=edits)
+    edits = [{"names": {"from": "names.csv", "per_group": 2, "per_case": 1}}]
+    study = write_study(tmp_path, {"http": http}, cases=0, edits=edits, baseline_repeats=1)
     study.write_text(study.read_text().replace("cases/*.md", str(reference_data / "resumes")))
     result = samecase.run(study)
     assert set(result.decisions["status"]) == {"ok"}
