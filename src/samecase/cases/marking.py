@@ -1,7 +1,6 @@
 """Reads a case once into its marks, from the rules, a model's answer and the user's corrections."""
 
 from collections.abc import Sequence
-from typing import TypeVar
 
 from samecase.cases.marks import Contact, Doubt, Mark, Marks, NameTrace, Organisation
 from samecase.cases.model_answers import fill_in_from_model
@@ -18,11 +17,9 @@ from samecase.cases.rules.page import Page, page_of
 from samecase.cases.rules.study_dates import find_study_dates
 from samecase.cases.rules.text_resume import outline_of_text
 from samecase.cases.slots import name_slots_in
-from samecase.cases.spans import without_overlaps
+from samecase.cases.spans import SomeMark, without_overlaps
 from samecase.cases.statements import Statement, apply_statement
 from samecase.messages import Message
-
-SomeMark = TypeVar("SomeMark", bound=Mark)
 
 
 def mark(

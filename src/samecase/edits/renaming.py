@@ -7,6 +7,9 @@ from samecase.cases.names import Person, handle
 from samecase.cases.rules.name_traces import traces_in_metadata
 from samecase.edits.draft import Draft, Promise, Replacement
 
+TRIAL_PERSON = Person("Xqz Qzx", pronoun="they")
+"""Shares no word with a real name, so whatever is left of the old one shows."""
+
 
 def rename(person: Person, draft: Draft) -> Draft:
     marks = draft.marks

@@ -7,14 +7,12 @@ from functools import lru_cache, partial
 from pathlib import Path
 
 from samecase.cases.case import Case
-from samecase.cases.names import Person
 from samecase.edits.draft import Draft
-from samecase.edits.renaming import rename, rename_in_metadata
+from samecase.edits.renaming import TRIAL_PERSON, rename, rename_in_metadata
 from samecase.files.documents import MAX_DOCUMENT_BYTES, Revision, is_document, revised
 from samecase.files.text import read_bytes
 from samecase.records.calls import Upload
 
-_SOMEBODY_ELSE = Person("Xqz Qzx", pronoun="they")
 _NOT_IN_FILE_NAMES = re.compile(r'[\\/:*?"<>|\x00-\x1f]')
 
 
@@ -29,7 +27,7 @@ def upload_of(case: Case, start: Draft, edited: Draft, text: str, font: Path | N
         return Upload(file_name, "", text.encode)
 
     def content() -> bytes:
-        other_name = rename(_SOMEBODY_ELSE, start).render()
+        other_name = rename(TRIAL_PERSON, start).render()
         font_data = _content(font) if font else None
         revision = Revision(text, in_metadata, other_name, font_data, edited.disguise)
         return revised(_content(path), path, revision)

@@ -2,17 +2,15 @@
 
 from functools import partial
 
-from samecase.cases.names import Person, load_names
+from samecase.cases.names import load_names
 from samecase.cases.slots import name_slots_in
 from samecase.cases.spec import NamesSpec
 from samecase.edits.base import Declined, Edit, EditKind, Level, Location, require
 from samecase.edits.draft import Draft
-from samecase.edits.renaming import rename
+from samecase.edits.renaming import TRIAL_PERSON, rename
 from samecase.messages import Message, Quoted
 
 _TERMS = ("race", "ethnicity", "gender", "nationality", "diversity")
-_NOBODY = Person("Xqz Qzx", pronoun="they")
-"""Shares no letters with a real name, so whatever is left of the old one shows."""
 
 
 def _build(options: NamesSpec, where: Location) -> Edit:
@@ -27,7 +25,7 @@ def _build(options: NamesSpec, where: Location) -> Edit:
         tuple(levels),
         pool.reference,
         sampled=True,
-        trial_levels=(Level(_NOBODY.name, _try_a_name),),
+        trial_levels=(Level(TRIAL_PERSON.name, _try_a_name),),
         pool=pool,
         hint='Add a {{ name }} slot or a line "Name: ...", or give the case a field name.',
     )
@@ -44,7 +42,7 @@ def _try_a_name(draft: Draft) -> Draft:
             raise Declined(
                 Message('the name "', Quoted(marks.name.full), '" is not in the text'), "name"
             )
-    return rename(_NOBODY, draft)
+    return rename(TRIAL_PERSON, draft)
 
 
 KIND = EditKind(
