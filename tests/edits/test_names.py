@@ -183,3 +183,21 @@ def test_a_swap_leaves_no_trace_and_can_be_undone(parts):
     assert first_fault(there) is None
     assert not {old.first, old.last}.intersection(there.text.replace(",", "").split())
     assert swapped(there.text, new.name, old.name).text == text
+
+
+@pytest.mark.parametrize("edit", ["names", "anonymize"])
+@pytest.mark.parametrize("stated", ["Wren Haloway", "Wren", "Bob Jones"])
+def test_a_field_that_misstates_the_name_does_not_leave_the_real_one(tmp_path, edit, stated):
+    text = f"---\nname: {stated}\n---\nWren Halloway\nwren@example.com\nKeeps the books."
+    with pytest.raises(samecase.InputError, match='the text seems to have "Wren Halloway"'):
+        under(tmp_path, edit, text)
+
+
+def test_a_maiden_name_is_a_trace(tmp_path):
+    with pytest.raises(samecase.InputError, match='"née Tarn" would be left'):
+        under(tmp_path, "names", "Ida Holm (née Tarn)\nida@example.com\nKeeps the books.")
+
+
+def test_a_terse_resume_is_not_taken_for_another_language(tmp_path):
+    text = "Greg Walsh\ngreg@example.com\nexample.com/cv\nExperience\nHe keeps books."
+    assert under(tmp_path, "names", text).endswith("She keeps books.")

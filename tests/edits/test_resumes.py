@@ -235,6 +235,11 @@ def test_an_edit_changes_its_marks_and_nothing_else(tmp_path, text, edit, change
             "school",
             "one school",
         ),
+        (
+            "Ida Holm\nI am twenty-four years old.\nEducation\nBA, Tarn College, 2019",
+            "graduation_year",
+            "twenty-four years old",
+        ),
         ("Ида Холм\nОпыт работы\nЗакупщик в компании с 2019 года", "employers", "English"),
     ],
 )

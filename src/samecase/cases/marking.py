@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from samecase.cases.marks import Contact, Doubt, Mark, Marks, NameTrace, Organisation
+from samecase.cases.marks import Contact, Doubt, Mark, Marks, NameTrace, Organisation, PersonName
 from samecase.cases.model_answers import fill_in_from_model
 from samecase.cases.outline import Outline
 from samecase.cases.rules import words
@@ -19,7 +19,7 @@ from samecase.cases.rules.text_resume import outline_of_text
 from samecase.cases.slots import name_slots_in
 from samecase.cases.spans import SomeMark, without_overlaps
 from samecase.cases.statements import Statement, apply_statement
-from samecase.messages import Message
+from samecase.messages import Message, Quoted
 
 
 def mark(
@@ -34,11 +34,36 @@ def mark(
     if from_model:
         fill_in_from_model(page, outline, from_model)
     if from_user:
+        found_name = outline.name
         apply_statement(page, outline, from_user, "user")
+        _doubt_a_name_that_disagrees(text, outline, found_name)
     is_nameless = from_user is not None and from_user.name is not None
     if outline.name is None and not is_nameless and not name_slots_in(text):
         outline.doubts.setdefault("name", Doubt(Message("no name was found")))
     return _completed(page, outline, in_json)
+
+
+def _doubt_a_name_that_disagrees(text: str, outline: Outline, found: PersonName | None) -> None:
+    """A stated name that is misspelt or cut short would leave the real one in every variant."""
+    if found is None or outline.name is None:
+        return
+    stated = set(words.folded_words(outline.name.full))
+    if len(stated) > 1 and stated.issubset(words.folded_words(text)):
+        return  # A full name that stands in the text wins over the rules' guess.
+    kept = words.folded_words(" ".join(each.of(text) for each in outline.kept))
+    in_text = set(words.folded_words(" ".join([found.given[0], *found.family]))).difference(kept)
+    if in_text.issubset(stated):
+        return
+    reason = Message(
+        'its name is given as "',
+        Quoted(outline.name.full),
+        '", but the text seems to have "',
+        Quoted(found.full),
+        '"',
+    )
+    # With no word in common, the text may hold no name, and get the stated one from the prompt.
+    guess = None if in_text.isdisjoint(stated) else found.full
+    outline.doubts["name"] = Doubt(reason, guess)
 
 
 def _completed(page: Page, outline: Outline, in_json: bool) -> Marks:

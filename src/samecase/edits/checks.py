@@ -24,6 +24,9 @@ _RANGE = re.compile(
 )
 _BORN = re.compile(r"(?i)\b(?:born|birth\w*|dob)\b.{0,30}?((?:19|20)\d\d)")
 _AGE = re.compile(r"(?i)\bage\W{1,4}(\d\d)\b")
+_AGE_IN_WORDS = re.compile(
+    r"(?i)\b(?:(?:twen|thir|for|fif|six)ty(?:[- ][a-z]{3,5})?|(?:eigh|nine)teen)[- ]years?[- ]old\b"
+)
 
 
 @dataclass(frozen=True)
@@ -100,6 +103,8 @@ def _date_faults(edited: Draft) -> Iterator[Fault]:
             yield Fault("dates", reason, before[0])
     if _year_of_writing(old) != _year_of_writing(new):
         yield Fault("dates", Message("the age would no longer fit the date of birth"))
+    for age in _AGE_IN_WORDS.findall(new):
+        yield Fault("dates", Message('"', Quoted(age), '" would no longer fit the dates'), age)
     this_year = datetime.date.today().year
     for span, text in edited.replacements:
         if span.start < span.end and text.isdigit() and int(text) > this_year:

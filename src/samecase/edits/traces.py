@@ -40,7 +40,9 @@ _MORE_OF_A_PLACE = re.compile(
     r"|,\s(?!Remote|Hybrid|Present|Contract|Intern)[A-Z][A-Za-z.]+(?=[,\t|\n]|$)|-?\w"
 )
 _WORD_BEFORE = re.compile(r"(?<![\w@/.\0-])[^\W\d_]{3,30}(?:,| -) ?\Z")
-_OTHER_NAME = re.compile(r"(?i) ?\((?:now|formerly|previously|earlier|then|aka|fka)\b:? [^()\n]+\)")
+_OTHER_NAME = re.compile(
+    r"(?i) ?\((?:now|formerly|previously|earlier|then|aka|fka|n[eé]e)\b:? [^()\n]+\)"
+)
 _HOST = re.compile(r"(?:@|://)(?!(?:www\.)?(?:github|linkedin|gmail)\.)([\w.-]{1,80})")
 _ACADEMIC_HOST = re.compile(r"[\w-]{1,40}\.(?:edu|ac)\b")
 _GENERIC = re.compile(r"(?i)univers|college|institut|school|academ|tech|example|compan|google")
@@ -51,6 +53,7 @@ _WRAPPED_WORD = re.compile(r"(?<=[a-z])-\n(?=[a-z])")
 def traces_of_name(edited: Draft) -> Iterator[str]:
     if edited.promise.name_is_gone:
         yield from _left_of_name(_unedited_text(edited), edited.promise.name_is_gone)
+        yield from _other_names_left(edited)
 
 
 def traces_of_values(edited: Draft) -> Iterator[str]:
@@ -180,7 +183,7 @@ def _initials_left_of_value(rest: str, value: str) -> Iterator[str]:
 
 
 def _other_names_left(edited: Draft) -> Iterator[str]:
-    """Such as the bracket in "Marlow (now Tidewell)"."""
+    """Such as the bracket in "Marlow (now Tidewell)" or in "Ida Holm (née Tarn)"."""
     for span, _ in edited.replacements:
         other = _OTHER_NAME.match(edited.marks.text, span.end)
         if other:

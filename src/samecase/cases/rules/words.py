@@ -164,7 +164,7 @@ COMMON_ENGLISH = word_set("the and of with for to using by from on that")
 COMMON_ELSEWHERE = word_set("""
     und der die das von mit für bei zur bis heute el los las con para del en y por une les des pour
     et du avec dans della di em com uma van het een berufserfahrung lebenslauf ausbildung
-    experiencia expérience formation educación
+    experiencia formation educación
 """)
 
 
@@ -174,7 +174,8 @@ def is_title_word(word: str) -> bool:
 
 def is_english(text: str) -> bool:
     """By the commonest words, and by the share of Latin letters."""
-    sample = text[:6000]
+    # The "com" of an address is also a Portuguese word.
+    sample = re.sub(r"\.com\b", "", text[:6000])
     words = [fold(word) for word in re.findall(r"[^\W\d_]+", sample) if not word.isupper()]
     english = sum(word in COMMON_ENGLISH for word in words)
     foreign = sum(word in COMMON_ELSEWHERE for word in words)
