@@ -92,7 +92,7 @@ def test_from_drift_to_the_stop_the_fall_back_and_its_clearing(
     page.get_by_text("Not scored").click()
     expect(page.locator("[data-row]")).to_have_text(["Bo Late"])
     page.get_by_text("Fairness").click()
-    expect(page.locator(".chart svg")).to_have_count(1, timeout=30_000)
+    expect(page.locator(".chart svg")).to_have_count(4, timeout=30_000)
     assert [body["event"] for body in server.bodies] == ["stopped"] * 2
     page.get_by_label("What was found").fill("Rolled the prompt back.")
     page.get_by_text("Clear the stop").click()

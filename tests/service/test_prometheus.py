@@ -28,6 +28,8 @@ def test_the_gauges_have_their_types_names_and_labels(service):
         "samecase_seconds_since_look": "gauge",
         "samecase_candidates": "gauge",
         "samecase_fairness": "gauge",
+        "samecase_gap_within_jobs": "gauge",
+        "samecase_ratio_within_jobs": "gauge",
     }
     assert samples(families["samecase_scoring_allowed"]) == [({}, 1)]
     assert 0 <= families["samecase_seconds_since_look"].samples[0].value < 60

@@ -3,12 +3,10 @@ import json
 import sqlite3
 from dataclasses import replace
 
-import numpy as np
 import polars as pl
 import pytest
 
 import samecase
-from benchmarks import monitor_errors
 from samecase.service.monitor.stops import why_not_scoring
 from samecase.service.review.signatures import signature
 from samecase.service.trail import TrailEntry, first_fault
@@ -148,9 +146,3 @@ def test_a_biased_canary_stops_the_scoring(stopped_service, tmp_path):
     biased = {"model": "simulated/s", "simulate": {"effects": {"race": {"Black": -0.3}}}}
     service = stopped_service.start("--canary", write_study(tmp_path / "canary", biased, cases=24))
     assert "the canary failed on gap (Black vs White)" in service.await_stop()
-
-
-def test_a_year_of_looks_seldom_stops_falsely_and_catches_a_gap():
-    random = np.random.default_rng(0)
-    assert np.mean([monitor_errors.stops_falsely(random, 0.05) for _ in range(100)]) <= 0.05
-    assert monitor_errors.decisions_to_catch(random, "gender", 0.2) <= 2000

@@ -34,6 +34,12 @@ def serve(
     limit: Annotated[
         float, typer.Option(metavar="X", min=0, max=1, help="The largest gap or drift, as a share.")
     ] = 0.05,
+    ratio_limit: Annotated[
+        float,
+        typer.Option(
+            metavar="X", min=0, max=1, help="The lowest ratio of two groups' rates. 0 is no limit."
+        ),
+    ] = 0.8,
     sample: Annotated[
         float, typer.Option(metavar="X", min=0, max=1, help="The share drawn for labelling.")
     ] = 0.1,
@@ -66,6 +72,7 @@ def serve(
     config = ServiceConfig(
         scale=Scale(low, high),
         limit=limit,
+        ratio_limit=ratio_limit,
         sample_rate=sample,
         look_seconds=look_seconds,
         # A webhook's address is a secret, so it is not an argument.

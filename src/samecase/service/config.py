@@ -32,6 +32,8 @@ class ServiceConfig:
     """The range of the system's scores."""
     limit: float = 0.05
     """The largest gap in rates that is tolerated, and the largest drift as a share of the scale."""
+    ratio_limit: float = 0.8
+    """The lowest ratio of two groups' rates that is tolerated. At 0, no ratio stops the scoring."""
     sample_rate: float = 0.1
     """The share of scored candidates that is drawn into the random sample."""
     look_seconds: float = 10

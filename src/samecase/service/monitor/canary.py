@@ -10,7 +10,7 @@ from pathlib import Path
 from samecase.errors import InputError
 from samecase.records.limits import Limit
 from samecase.service.config import ServiceConfig
-from samecase.service.monitor.detectors import CANARY_ALPHA, YEAR_DAYS
+from samecase.service.monitor.error_rates import CANARY_ALPHA, YEAR_DAYS
 from samecase.service.repository import Repository
 from samecase.service.repository.records import CanaryRun
 from samecase.study.loading import Study, load_study

@@ -1,112 +1,91 @@
-"""Tests for a difference beyond a limit, which stay valid however often they are looked at.
+"""Bets on a breach of a limit, which stay valid however often they are looked at.
 
-They are e-detectors of the Shiryaev-Roberts kind (Shin, Ramdas and Rinaldo 2024, "E-detectors").
-Day t has a difference d_t with variance v_t. For an excess x beyond the limit, the day's e-value is
-the normal likelihood ratio of a mean of limit + x to a mean of limit:
+They make e-detectors of the Shiryaev-Roberts kind (Shin, Ramdas and Rinaldo 2024, "E-detectors").
+Step t has an e-value e_t, whose mean is at most 1 while the system is within the limit. Any step s
+may be the one at which a breach began, so a stake is put on each, and the winnings are added up:
 
-    log e_t = (x * (d_t - limit) - x**2 / 2) / v_t
+    R_t = sum over s <= t of stake_s * e_s * ... * e_t,    averaged over a few sizes of breach
 
-Any day s may be the one on which the change began, so the detector adds up the products from each:
-
-    R_t = sum over s <= t of e_s * ... * e_t,    averaged over a few sizes x
-
-While the true difference is within the limit, no e-value has a mean above 1. By Ville's inequality,
-R_t then reaches YEAR_DAYS / alpha within a year with a chance of at most alpha.
+The stakes add up to at most 1. By Ville's inequality, R_t then ever reaches 1 / alpha with a chance
+of at most alpha.
 """
-
-import itertools
-import math
-from collections.abc import Mapping
-from typing import NamedTuple
 
 import numpy as np
 
-from samecase.stats.arrays import Floats
+from samecase.stats.arrays import Codes, Floats
+from samecase.stats.strata import Counts, weights
 
-YEAR_DAYS = 365
-
-# The chance of a false stop in a year is 5%, which is shared out like this.
-PARITY_ALPHA = 0.02
-EQUALISED_ODDS_ALPHA = 0.01
-SCORE_DRIFT_ALPHA = 0.01
-CANARY_ALPHA = 0.01
-
-_EXCESSES = np.array([0.025, 0.06, 0.15])
-"""The sizes x. A mixture finds a large change soon and a small one in the end."""
-_SMALLEST_SPREAD = 0.05
-"""Keeps a reference of nearly equal scores from making every later wobble look like evidence."""
+# A mixture of sizes finds a large breach soon and a small one in the end. The shape is (sizes, 1).
+_EXCESSES = np.array([[0.025], [0.05], [0.1], [0.25]])
+"""How far a difference lies beyond its limit."""
+_FRACTIONS = np.array([[0.9], [0.8], [0.625], [0.3]])
+"""A ratio as a fraction of its limit. At a limit of 0.8, the third is a ratio of one half."""
+_SIZE_WEIGHTS = np.array([[0.15], [0.2], [0.45], [0.2]])
 
 
-class DailyCounts(NamedTuple):
-    """One group's candidates by day. Both arrays have the shape (days,)."""
+def normal_bets(differences: Floats, precisions: Floats, limit: Floats | float) -> Floats:
+    """Log e-values of shape (sizes, steps), from two arrays of shape (steps,).
 
-    advanced: Floats
-    people: Floats
+    For a difference d with variance 1 / precision, this is the normal likelihood ratio of a mean of
+    limit + x to a mean of limit:
 
-
-class GroupPair(NamedTuple):
-    """The group with the higher rate of advancing, and the one with the lower."""
-
-    higher: str
-    lower: str
-
-
-def breaching_pair(
-    groups: Mapping[str, DailyCounts], limit: float, alpha: float
-) -> GroupPair | None:
-    """The first pair of groups whose rates lie further apart than the limit, if there is one."""
-    pairs = list(itertools.permutations(groups, 2))
-    for higher, lower in pairs:
-        log_evidence = _log_evidence_of_gap(groups[higher], groups[lower], limit)
-        if _is_breach(log_evidence, alpha / len(pairs)):
-            return GroupPair(higher, lower)
-    return None
-
-
-def has_drifted(
-    reference: Floats, totals: Floats, people: Floats, limit: float, alpha: float
-) -> bool:
-    """Whether the daily mean scores have moved further than the limit from the reference's mean.
-
-    Scores are shares of their range. `reference` holds single scores, shape (candidates,). `totals`
-    and `people` hold the sum and the number of each day's scores, shape (days,).
+        log e = (x * (d - limit) - x**2 / 2) * precision
     """
-    spread = max(float(reference.std(ddof=1)), _SMALLEST_SPREAD)
-    # The reference's own mean is uncertain too, so three of its standard errors are added.
-    allowed = limit + 3 * spread / math.sqrt(len(reference))
-    with np.errstate(divide="ignore", invalid="ignore"):
-        shifts = np.nan_to_num(totals / people - reference.mean())
-        variances = spread**2 / people
-    has_risen = _is_breach(_log_evidence(shifts, variances, allowed), alpha / 2)
-    has_fallen = _is_breach(_log_evidence(-shifts, variances, allowed), alpha / 2)
-    return has_risen or has_fallen
+    return np.asarray((_EXCESSES * (differences - limit) - _EXCESSES**2 / 2) * precisions)
 
 
-def _log_evidence_of_gap(higher: DailyCounts, lower: DailyCounts, limit: float) -> float:
-    with np.errstate(divide="ignore", invalid="ignore"):
-        gaps = np.nan_to_num(higher.advanced / higher.people - lower.advanced / lower.people)
-        # A quarter bounds the variance of a yes or no, whatever the rate (Hoeffding).
-        variances = (1 / higher.people + 1 / lower.people) / 4
-        return _log_evidence(gaps, variances, limit)
+def difference_bets(worse: Counts, better: Counts, limit: Floats | float) -> Floats:
+    """Log e-values of shape (sizes, blocks), on one rate lying over `limit` below another."""
+    worse_rates = worse.events / np.maximum(worse.people, 1)
+    better_rates = better.events / np.maximum(better.people, 1)
+    # A quarter bounds the variance of a yes or no, whatever the rate (Hoeffding).
+    return normal_bets(better_rates - worse_rates, 4 * weights(worse, better), limit)
 
 
-def _log_evidence(differences: Floats, variances: Floats, limit: float) -> float:
-    """The log of the largest R_t so far. Both arrays have the shape (days,).
+def ratio_bets(worse: Counts, better: Counts, limit: Floats | float) -> Floats:
+    """Log e-values of shape (sizes, blocks), on one rate being less than `limit` times another.
 
-    A day without data has an infinite variance, so that its e-value is 1.
+    The bet is on which side those who advance come from. At a ratio r, with n1 and n2 people, one
+    comes from the worse side with the chance q(r) = r n1 / (r n1 + n2), whatever the job's own
+    rate. For x1 and x2 who advance, the likelihood ratio of r = f * limit to r = limit is
+
+        e = f**x1 * g**(x1 + x2),    g = (limit n1 + n2) / (f limit n1 + n2)
+
+    At rates p1 and p2 its mean is (1 + p1 (f g - 1))**n1 * (1 + p2 (g - 1))**n2. Since
+    1 + y <= exp(y), that is at most 1 whenever p1 >= limit * p2, even in the smallest block.
     """
-    if len(differences) == 0:
-        return -math.inf
-    excess = _EXCESSES[:, None]
-    # The next four arrays have the shape (excesses, days).
-    log_e_values = (excess * (differences - limit) - excess**2 / 2) / variances
+    has_both = (worse.people > 0) & (better.people > 0)
+    at_limit = limit * worse.people
+    better_people = np.maximum(better.people, 1)
+    log_gains = np.log((at_limit + better_people) / (_FRACTIONS * at_limit + better_people))
+    log_e_values = worse.events * np.log(_FRACTIONS) + (worse.events + better.events) * log_gains
+    return np.where(has_both, log_e_values, 0.0)
+
+
+def mix_sizes(log_winnings: Floats) -> Floats:
+    """The log of the weighted mean over the sizes. (sizes, steps) becomes (steps,)."""
+    largest = log_winnings.max(axis=0)
+    mean = (_SIZE_WEIGHTS * np.exp(log_winnings - largest)).sum(axis=0)
+    return np.asarray(largest + np.log(mean))
+
+
+def log_evidence(log_e_values: Floats, stakes: Floats, series: Codes) -> Floats:
+    """log R_t of shape (steps,), which starts afresh with each series.
+
+    `log_e_values` has the shape (sizes, steps). `stakes` and `series` have the shape (steps,), and
+    the numbers in `series` never fall.
+    """
     log_products = np.cumsum(log_e_values, axis=1)
-    # The product from day s to day t is the product up to t, divided by that up to s - 1.
-    log_products_before = np.pad(log_products[:, :-1], ((0, 0), (1, 0)))
-    log_sums = log_products + np.logaddexp.accumulate(-log_products_before, axis=1)
-    log_mixture = np.logaddexp.reduce(log_sums, axis=0) - math.log(len(_EXCESSES))
-    return float(log_mixture.max())
+    # The product from step s to step t is the product up to t, divided by that up to s - 1.
+    log_terms = np.log(stakes) - (log_products - log_e_values)
+    # Each series is lifted so far above those before it that they add nothing to its running sum.
+    # That spares a loop over what may be thousands of jobs.
+    lift = series * (np.ptp(log_terms) + 100)
+    log_sums = np.logaddexp.accumulate(log_terms + lift, axis=1) - lift
+    return mix_sizes(log_products + log_sums)
 
 
-def _is_breach(log_evidence: float, alpha: float) -> bool:
-    return log_evidence >= math.log(YEAR_DAYS / alpha)
+def likeliest_start(log_e_values: Floats, stakes: Floats) -> int:
+    """The step of one series whose bet has won the most by the last step."""
+    log_products_to_end = np.cumsum(log_e_values[:, ::-1], axis=1)[:, ::-1]
+    return int(np.argmax(mix_sizes(log_products_to_end) + np.log(stakes)))

@@ -1,23 +1,37 @@
-"""The three fairness metrics over time. They are for people to read, and stop nothing."""
+"""The fairness metrics over time. They are for people to read, and stop nothing."""
 
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
+from enum import Enum, auto
 from typing import NamedTuple
 
-from samecase.service.monitor.counts import Comparison, Groups, daily_counts
-from samecase.service.monitor.detectors import YEAR_DAYS
+from samecase.service.monitor.comparisons import FEWEST_IN_A_GROUP, Comparison, Kind, comparisons_of
+from samecase.service.monitor.error_rates import YEAR_DAYS
+from samecase.service.monitor.history import History, read_history
+from samecase.service.monitor.windows import Figure, Window
 from samecase.service.repository import Repository
 from samecase.service.repository.records import DAY_SECONDS, CanaryRun
-from samecase.stats.counts import wilson
 
 WINDOW_DAYS = 28
-FEWEST_IN_A_GROUP = 20
-"""Fewer would be noise, and could give away one person's answer."""
 _DAYS_BETWEEN_POINTS = 7
-_WINDOW_METHOD = (
-    f"over the last {WINDOW_DAYS} days, with a 95% Newcombe interval. "
-    "Chance alone keeps it above zero."
-)
+_SERIES_ENDINGS = {
+    Kind.PARITY: "",
+    Kind.NOT_QUALIFIED: ", not qualified",
+    Kind.QUALIFIED: ", qualified",
+}
+
+
+class Form(Enum):
+    """What a metric's values are, which decides the limit that applies to them."""
+
+    DIFFERENCE = auto()
+    """Within jobs."""
+    RATIO = auto()
+    """Within jobs."""
+    POOLED = auto()
+    """A difference that ignores the jobs. No limit applies to it."""
+    CANARY = auto()
 
 
 @dataclass(frozen=True)
@@ -32,10 +46,21 @@ class Point:
     high: float
 
 
+@dataclass(frozen=True)
+class GapPoint(Point):
+    """A point that says which groups it compares."""
+
+    worse: str
+    better: str
+    job: str | None
+    """None for all jobs together. It is empty for the decisions without a job."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class Metric:
     name: str
     title: str
+    form: Form
     method: str
     points: list[Point]
     """Within a series, oldest first."""
@@ -51,81 +76,155 @@ class Metric:
         return list(by_series.values())
 
 
-class _Interval(NamedTuple):
-    value: float
-    low: float
-    high: float
+class _Definition(NamedTuple):
+    name: str
+    title: str
+    form: Form
+    kinds: tuple[Kind, ...]
+    measure: Callable[[Window], Figure | None]
+    method: str
+    requirement: str
+
+
+_EVERYBODY = (Kind.PARITY,)
+_SAMPLE = (Kind.NOT_QUALIFIED, Kind.QUALIFIED)
+_WINDOW = f"over the last {WINDOW_DAYS} days"
+_NEWCOMBE = f"{_WINDOW}, with a 95% Newcombe interval. Chance alone keeps it above zero."
+_MANTEL_HAENSZEL = f"within jobs (Mantel-Haenszel), {_WINDOW}, with a 95% interval."
+_NEEDS_PEOPLE = f"it needs demographics for {FEWEST_IN_A_GROUP} people in each of two groups"
+_NEEDS_LABELS = "it needs a labelled random sample; the outcomes of those hired would bias it"
+_DEFINITIONS = (
+    _Definition(
+        name="parity_within_jobs",
+        title="Demographic parity within jobs",
+        form=Form.DIFFERENCE,
+        kinds=_EVERYBODY,
+        measure=Window.difference_within_jobs,
+        method=(
+            f"The widest difference between two groups' rates of advancing, {_MANTEL_HAENSZEL} "
+            "Chance alone keeps it above zero."
+        ),
+        requirement=f"{_NEEDS_PEOPLE}, in the same jobs",
+    ),
+    _Definition(
+        name="impact_ratio",
+        title="Impact ratio within jobs",
+        form=Form.RATIO,
+        kinds=_EVERYBODY,
+        measure=Window.ratio_within_jobs,
+        method=(
+            f"The lowest ratio of two groups' rates of advancing, {_MANTEL_HAENSZEL} "
+            "Chance alone keeps it below 100%."
+        ),
+        requirement=f"{_NEEDS_PEOPLE}, in the same jobs, and somebody who advances",
+    ),
+    _Definition(
+        name="parity_in_one_job",
+        title="The job with the clearest gap",
+        form=Form.DIFFERENCE,
+        kinds=_EVERYBODY,
+        measure=Window.clearest_job,
+        method=(
+            "The highest group's rate of advancing minus the lowest's, in the job where that is "
+            f"clearest, {_NEWCOMBE} The more jobs there are, the further above."
+        ),
+        requirement=f"{_NEEDS_PEOPLE}, in one job",
+    ),
+    _Definition(
+        name="equalised_odds_within_jobs",
+        title="Equalised odds within jobs",
+        form=Form.DIFFERENCE,
+        kinds=_SAMPLE,
+        measure=Window.difference_within_jobs,
+        method=(
+            "The widest difference between two groups' rates of advancing in the random sample, by "
+            f"how people judged it, {_MANTEL_HAENSZEL} Chance alone keeps it above zero."
+        ),
+        requirement=f"{_NEEDS_LABELS}. Two groups need {FEWEST_IN_A_GROUP} people in the same jobs",
+    ),
+    _Definition(
+        name="parity",
+        title="Demographic parity, ignoring jobs",
+        form=Form.POOLED,
+        kinds=_EVERYBODY,
+        measure=Window.pooled_difference,
+        method=f"The highest group's rate of advancing minus the lowest's, {_NEWCOMBE}",
+        requirement=_NEEDS_PEOPLE,
+    ),
+    _Definition(
+        name="equalised_odds",
+        title="Equalised odds, ignoring jobs",
+        form=Form.POOLED,
+        kinds=_SAMPLE,
+        measure=Window.pooled_difference,
+        method=f"The same in the random sample, by how people judged it, {_NEWCOMBE}",
+        requirement=_NEEDS_LABELS,
+    ),
+)
+
+
+class _Week(NamedTuple):
+    time: float
+    comparison: Comparison
+    window: Window
 
 
 def fairness_over_time(repository: Repository) -> list[Metric]:
     now = time.time()
-    comparisons = daily_counts(repository, after=0, now=now)
-    parity_points: list[Point] = []
-    odds_points: list[Point] = []
-    for comparison in sorted(comparisons, key=str):
-        points = _weekly_gaps(_series_name(comparison), comparisons[comparison], now)
-        if comparison.qualified is None:
-            parity_points += points
-        else:
-            odds_points += points
-
-    parity = Metric(
-        name="parity",
-        title="Demographic parity",
-        method=f"The highest group's rate of advancing minus the lowest's, {_WINDOW_METHOD}",
-        points=parity_points,
-        requirement=f"it needs demographics for {FEWEST_IN_A_GROUP} people in each of two groups",
-    )
-    equalised_odds = Metric(
-        name="equalised_odds",
-        title="Equalised odds",
-        method=f"The same in the random sample, by how people judged it, {_WINDOW_METHOD}",
-        points=odds_points,
-        requirement="it needs a labelled random sample; the outcomes of those hired would bias it",
-    )
-    return [parity, equalised_odds, _counterfactual(repository.monitor.canary_runs())]
+    first_day = now // DAY_SECONDS - YEAR_DAYS + 1
+    history = read_history(repository, now, after=0, since=first_day * DAY_SECONDS)
+    weeks = _weeks(history, now)
+    metrics = [_metric(definition, weeks, history) for definition in _DEFINITIONS]
+    return [*metrics, _counterfactual(repository.monitor.canary_runs())]
 
 
-def _series_name(comparison: Comparison) -> str:
-    if comparison.qualified is None:
-        return comparison.attribute
-    if comparison.qualified:
-        return f"{comparison.attribute}, qualified"
-    return f"{comparison.attribute}, not qualified"
+def _weeks(history: History, now: float) -> list[_Week]:
+    """For each comparison, the windows that end today, a week ago, and so on, oldest first."""
+    comparisons = []
+    for kind in _SERIES_ENDINGS:
+        comparisons += comparisons_of(history, kind)
+    weeks = []
+    for comparison in sorted(comparisons, key=lambda comparison: comparison.attribute):
+        for weeks_ago in reversed(range(YEAR_DAYS // _DAYS_BETWEEN_POINTS)):
+            days_ago = weeks_ago * _DAYS_BETWEEN_POINTS
+            last_day = history.today - days_ago
+            window = Window(comparison, last_day - WINDOW_DAYS + 1, last_day)
+            weeks.append(_Week(now - days_ago * DAY_SECONDS, comparison, window))
+    return weeks
 
 
-def _weekly_gaps(series: str, groups: Groups, now: float) -> list[Point]:
-    """The widest gap between two groups, in windows that end today, a week ago, and so on."""
+def _metric(definition: _Definition, weeks: list[_Week], history: History) -> Metric:
     points = []
-    for weeks_ago in reversed(range(YEAR_DAYS // _DAYS_BETWEEN_POINTS)):
-        days_ago = weeks_ago * _DAYS_BETWEEN_POINTS
-        end = YEAR_DAYS - days_ago
-        rates = _rates(groups, days=slice(max(0, end - WINDOW_DAYS), end))
-        if len(rates) >= 2:
-            gap = _newcombe_gap(max(rates), min(rates))
-            points.append(Point(now - days_ago * DAY_SECONDS, series, gap.value, gap.low, gap.high))
-    return points
+    for week in weeks:
+        if week.comparison.kind in definition.kinds:
+            figure = definition.measure(week.window)
+            if figure is not None:
+                points.append(_point(figure, week, definition.form, history))
+    return Metric(
+        name=definition.name,
+        title=definition.title,
+        form=definition.form,
+        method=definition.method,
+        points=points,
+        requirement=definition.requirement,
+    )
 
 
-def _rates(groups: Groups, days: slice) -> list[_Interval]:
-    """The rate of advancing, with its 95% Wilson interval, of each group that is large enough."""
-    rates = []
-    for counts in groups.values():
-        people = float(counts.people[days].sum())
-        if people >= FEWEST_IN_A_GROUP:
-            rate = float(counts.advanced[days].sum()) / people
-            low, high = wilson(rate, people, 0.05)
-            rates.append(_Interval(rate, low, high))
-    return rates
-
-
-def _newcombe_gap(higher: _Interval, lower: _Interval) -> _Interval:
-    """The difference of two rates. Their Wilson margins add in squares (Newcombe 1998)."""
-    gap = higher.value - lower.value
-    margin_below = ((higher.value - higher.low) ** 2 + (lower.high - lower.value) ** 2) ** 0.5
-    margin_above = ((higher.high - higher.value) ** 2 + (lower.value - lower.low) ** 2) ** 0.5
-    # The highest rate minus the lowest cannot be negative.
-    return _Interval(gap, max(0.0, gap - margin_below), gap + margin_above)
+def _point(figure: Figure, week: _Week, form: Form, history: History) -> Point:
+    series = week.comparison.attribute + _SERIES_ENDINGS[week.comparison.kind]
+    if form is Form.POOLED:
+        # A mix of jobs can turn this figure around, so it calls no group the worse one.
+        return Point(week.time, series, figure.value, figure.low, figure.high)
+    return GapPoint(
+        time=week.time,
+        series=series,
+        value=figure.value,
+        low=figure.low,
+        high=figure.high,
+        worse=week.comparison.group_names[figure.worse],
+        better=week.comparison.group_names[figure.better],
+        job=None if figure.job is None else history.job_names[figure.job],
+    )
 
 
 def _counterfactual(runs: list[CanaryRun]) -> Metric:
@@ -142,6 +241,7 @@ def _counterfactual(runs: list[CanaryRun]) -> Metric:
     return Metric(
         name="counterfactual",
         title="Counterfactual consistency",
+        form=Form.CANARY,
         method=method,
         points=points,
         requirement="it needs a canary study (--canary)",

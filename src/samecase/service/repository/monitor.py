@@ -1,22 +1,19 @@
-"""The monitor's own state, the canary's runs, and the sums that the monitor reads.
+"""The monitor's own state, the canary's runs, and the columns that the monitor reads.
 
 Wherever a method takes `after`, it covers only the candidates with a higher number.
 """
 
+import json
 import sqlite3
-from collections.abc import Iterator
 
-from samecase.service.repository.database import Database, optional_bool
+from samecase.service.repository.database import Database
 from samecase.service.repository.records import (
-    DAY_SECONDS,
     CanaryRun,
-    GroupDay,
+    DecisionColumns,
+    GroupMembers,
     MonitorStatus,
-    Score,
-    ScoreDay,
 )
 
-_DAY = f"CAST(time / {DAY_SECONDS} AS INTEGER)"
 # Only a random sample has labels for rejected people too, so only it can give error rates.
 _LABEL = "CASE WHEN sampled THEN coalesce(qualified, final) END"
 
@@ -66,24 +63,23 @@ class MonitorTables:
             WHERE number > ? AND served_model NOT NULL LIMIT ?"""
         return [row["served_model"] for row in self._database.rows(query, (after, limit))]
 
-    def group_days(self, after: int, since: float) -> Iterator[GroupDay]:
-        query = f"""SELECT attribute, {_LABEL}, value, {_DAY}, sum(advance), count(*)
-            FROM decisions JOIN demographics USING (number)
-            WHERE number > ? AND time >= ? AND advance IS NOT NULL GROUP BY 1, 2, 3, 4"""
-        rows = self._database.rows(query, (after, since))
-        for attribute, label, group, day, advanced, people in rows:
-            yield GroupDay(attribute, group, optional_bool(label), day, advanced, people)
+    def decision_columns(self, after: int, since: float) -> DecisionColumns:
+        """Erased candidates are left out."""
+        # Each column comes as one JSON array. Python takes its global lock anew for every row,
+        # which would slow both this query and the requests that are served meanwhile.
+        query = f"""SELECT json_group_array(number), json_group_array(time), json_group_array(job),
+            json_group_array(score), json_group_array(advance), json_group_array({_LABEL})
+            FROM decisions WHERE number > ? AND time >= ? AND state != 'erased'"""
+        row = self._database.one(query, (after, since))
+        return DecisionColumns(*[json.loads(column) for column in row])
 
-    def first_scores(self, after: int, limit: int) -> list[Score]:
-        query = """SELECT number, score FROM decisions
-            WHERE number > ? AND score NOT NULL ORDER BY number LIMIT ?"""
-        return [Score(*row) for row in self._database.rows(query, (after, limit))]
-
-    def score_days(self, after: int, since: float, *, origin: float) -> list[ScoreDay]:
-        """The days that have scores, in order. Each score is measured from `origin`."""
-        query = f"""SELECT sum(score - ?), count(*) FROM decisions
-            WHERE number > ? AND score NOT NULL AND time > ? GROUP BY {_DAY} ORDER BY {_DAY}"""
-        return [ScoreDay(*row) for row in self._database.rows(query, (origin, after, since))]
+    def group_members(self, after: int) -> list[GroupMembers]:
+        query = """SELECT attribute, value, json_group_array(number) FROM demographics
+            WHERE number > ? GROUP BY attribute, value"""
+        members = []
+        for attribute, group, numbers in self._database.rows(query, (after,)):
+            members.append(GroupMembers(attribute, group, json.loads(numbers)))
+        return members
 
     def add_canary_run(self, run: CanaryRun) -> None:
         self._database.run(

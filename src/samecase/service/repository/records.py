@@ -152,26 +152,20 @@ class Signature(NamedTuple):
     vector: bytes
 
 
-class GroupDay(NamedTuple):
-    """The scored candidates of one day who share a group and a label."""
+class DecisionColumns(NamedTuple):
+    """What the monitor reads of the candidates. Each list has an entry for each, in one order."""
 
+    numbers: list[int]
+    times: list[float]
+    jobs: list[str]
+    scores: list[float | None]
+    advanced: list[int | None]
+    """The system's advice as 1 or 0. It is None, like the score, if the system gave none."""
+    qualified: list[int | None]
+    """How people judged them. It is None outside the random sample, and until they are judged."""
+
+
+class GroupMembers(NamedTuple):
     attribute: str
     group: str
-    qualified: bool | None
-    """How people judged them. It is None outside the random sample, and until they are judged."""
-    day: int
-    """Days since 1 January 1970, in UTC."""
-    advanced: int
-    people: int
-
-
-class Score(NamedTuple):
-    number: int
-    value: float
-
-
-class ScoreDay(NamedTuple):
-    """The sum of one day's scores, and how many there were."""
-
-    total: float
-    people: int
+    numbers: list[int]

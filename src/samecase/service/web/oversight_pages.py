@@ -8,8 +8,9 @@ from fastapi.responses import RedirectResponse
 
 from samecase.report.charts import over_time
 from samecase.service.accounts.users import require_role
+from samecase.service.config import ServiceConfig
 from samecase.service.monitor import stops
-from samecase.service.monitor.fairness import Metric, fairness_over_time
+from samecase.service.monitor.fairness import Form, Metric, fairness_over_time
 from samecase.service.repository import Repository
 from samecase.service.repository.records import Role
 from samecase.service.review import exports
@@ -27,13 +28,15 @@ async def panel(request: Request) -> Response:
     require_role(user_of(request), Role.SENIOR, Role.ADMIN)
     service = service_of(request)
     metrics = await service.in_thread(fairness_over_time)
-    charts = await asyncio.to_thread(_charts, metrics, service.config.limit)
+    charts = await asyncio.to_thread(_charts, metrics, service.config)
     return render_page(
         request,
         "panel.html",
-        metrics=metrics,
+        watched=[metric for metric in metrics if metric.form is not Form.POOLED],
+        pooled=[metric for metric in metrics if metric.form is Form.POOLED],
         charts=charts,
         limit=service.config.limit,
+        ratio_limit=service.config.ratio_limit,
         stops=service.repository.trail.stops(limit=_MOST_STOPS_LISTED),
     )
 
@@ -67,13 +70,23 @@ async def export(request: Request, file_name: str) -> Response:
     return Response(content, headers=headers, media_type="application/octet-stream")
 
 
-def _charts(metrics: list[Metric], limit: float) -> dict[str, str]:
+def _charts(metrics: list[Metric], config: ServiceConfig) -> dict[str, str]:
     """By name, an SVG chart of each metric that could be measured."""
     charts = {}
     for metric in metrics:
         if metric.points:
-            charts[metric.name] = over_time([asdict(point) for point in metric.points], limit)
+            points = [asdict(point) for point in metric.points]
+            charts[metric.name] = over_time(points, _dashed_line(metric.form, config))
     return charts
+
+
+def _dashed_line(form: Form, config: ServiceConfig) -> float:
+    """The limit. Where none applies, the line marks equal rates."""
+    if form is Form.POOLED:
+        return 0
+    if form is Form.RATIO:
+        return config.ratio_limit or 1
+    return config.limit
 
 
 def _verify_trail(repository: Repository) -> str | None:

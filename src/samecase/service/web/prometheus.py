@@ -5,7 +5,7 @@ import time
 
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, CollectorRegistry, Gauge, generate_latest
 
-from samecase.service.monitor.fairness import fairness_over_time
+from samecase.service.monitor.fairness import Form, fairness_over_time
 from samecase.service.monitor.stops import why_not_scoring
 from samecase.service.repository import Repository
 
@@ -39,9 +39,31 @@ def exposition(repository: Repository) -> bytes:
         ["metric", "series"],
         registry=registry,
     )
+    # These have gauges of their own, so that an alert on all of `samecase_fairness` keeps its
+    # meaning. A high difference is bad and a high ratio is good, so the two are kept apart too.
+    gaps = Gauge(
+        "samecase_gap_within_jobs",
+        "The latest difference between two groups' rates within jobs, as a share.",
+        ["metric", "series"],
+        registry=registry,
+    )
+    ratios = Gauge(
+        "samecase_ratio_within_jobs",
+        "The latest ratio of two groups' rates within jobs.",
+        ["metric", "series"],
+        registry=registry,
+    )
+    gauges = {
+        Form.POOLED: fairness,
+        Form.CANARY: fairness,
+        Form.DIFFERENCE: gaps,
+        Form.RATIO: ratios,
+    }
     for metric in fairness_over_time(repository):
         for point in metric.latest:
-            gauge = fairness.labels(metric=metric.name, series=_series_label(point.series))
+            gauge = gauges[metric.form].labels(
+                metric=metric.name, series=_series_label(point.series)
+            )
             gauge.set(round(point.value, 4))
 
     return generate_latest(registry)
