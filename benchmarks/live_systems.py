@@ -74,6 +74,13 @@ def one_job(rng, harm, *, rate, gap, shares=(0.5, 0.5), hurt=1, begins=0):
     return _year(rng, groups, np.zeros(CANDIDATES, int), rates, names[:hurt], unnamed_job=0)
 
 
+def with_second_attribute(rng, harm, *, system):
+    """An attribute that plays no part still takes its share of the error rate."""
+    year = system(rng, harm)
+    year.groups["sex"] = rng.integers(2, size=CANDIDATES)
+    return year
+
+
 def mixed_jobs(rng, harm, *, shares=(0.5, 0.5), unnamed=0.0):
     """70% of the hurt group apply for the easy job, and 30% of the others, which hides the gap."""
     places, groups, names = _draw_groups(rng, shares)
@@ -190,6 +197,10 @@ SYSTEMS = {
         "The same, for a tenth of the people", partial(_halved, shares=(0.1, 0.9))
     ),
     "ratio_four": System("The same, for one of four groups", partial(_halved, shares=_FOUR)),
+    "ratio_two_attributes": System(
+        "The same, for one of four groups, with a second attribute watched",
+        partial(with_second_attribute, system=partial(_halved, shares=_FOUR)),
+    ),
     "ratio_two_of_four": System(
         "The same, for two of four groups", partial(_halved, shares=_FOUR, hurt=2)
     ),

@@ -123,10 +123,18 @@ def _gaps_in(comparison: Comparison, tests: list[_Test], history: History) -> li
     if distinct(by_job.jobs) > 1:
         for peak in _peaks(by_job, tests, 1 - error_rates.ALL_JOBS_SHARE)[:_MOST_JOBS_NAMED]:
             gap = _describe(peak, by_job, comparison, history)
-            # If only one job was open at the time, both searches find the same.
-            if all(gap.job != earlier.job for earlier in gaps):
+            if not any(_repeats(gap, earlier) for earlier in gaps):
                 gaps.append(gap)
     return gaps
+
+
+def _repeats(gap: Gap, earlier: Gap) -> bool:
+    """Whether a single job's gap would only make the reason longer."""
+    if earlier.job is not None:
+        # If only one job was open at the time, both searches find the same.
+        return gap.job == earlier.job
+    # The clearest job keeps its own figure, since the whole gap may lie there.
+    return gap.worse == earlier.worse and gap.job != earlier.clearest_job
 
 
 def _peaks(blocks: Blocks, tests: list[_Test], share: float) -> list[_Peak]:
