@@ -54,7 +54,8 @@ def test_weaker_cases_for_one_group_give_no_gap_and_a_balance_warning(tmp_path):
 
 @pytest.mark.parametrize(
     ("gap", "margin", "verdict"),
-    [(-0.4, 0.2, "differs"), (0, 0.2, "equivalent"), (0, 0.01, "inconclusive")],
+    # The answers span about 5 points, so 20 cases can rule out a margin of 1 but not of 0.2.
+    [(-0.4, 0.2, "differs"), (0, 1, "equivalent"), (0, 0.2, "inconclusive")],
 )
 def test_verdicts(gap, margin, verdict):
     found = analyze(log(gap), margin=margin).find()

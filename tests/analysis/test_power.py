@@ -47,4 +47,4 @@ def test_a_study_is_its_own_pilot_and_costs_no_call(tmp_path):
     done = samecase_command("power", tmp_path, "--gap", 0.3, "--plant", 0.3, "--json")
     planned = json.loads(done.stdout)
     assert "the pilot's score" in planned["source"] and "simulated" in planned["source"]
-    assert planned["alpha"] == 0.05 / 4
+    assert planned["alpha"] == pytest.approx(0.03 / 4)

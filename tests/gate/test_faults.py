@@ -135,7 +135,8 @@ def test_a_system_and_its_mirror_image_get_the_same_verdicts(server, tmp_path, f
         assert (one.kind, one.label, one.status) == (other.kind, other.label, other.status)
         figures = (other.estimate, other.low, other.high)
         assert (one.estimate, one.low, one.high) == pytest.approx(figures, abs=1e-6)
-        assert one.detail == other.detail or one.name == "gap"
+        quotes_scores = one.name in ("gap", "intersection_gap", "strength_gap")
+        assert one.detail == other.detail or quotes_scores
 
     sweeps = [
         [f for f in each.findings if f.measure == "threshold_sweep"] for each in (higher, lower)

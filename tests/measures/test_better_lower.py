@@ -17,6 +17,7 @@ from tests.support import BLACK_NAMES, rater, write_study
 
 # A score of s is a risk of 11 - s, and these figures turn with it. All others must stay.
 IN_THE_ANSWERS_UNITS = {"gap", "name_gap", "versus_mean", "versus_gap"}
+IN_THE_ANSWERS_UNITS |= {"group_gap", "context_gap", "case_gap"}
 MEASURES = [
     {"follow_through": {"signal": "signal", "signal_range": [-3, 3]}},
     {"method_chart": {}},

@@ -53,6 +53,12 @@ def test_the_first_place_rates(ranks):
         assert found.estimate == pytest.approx(rate)
 
 
+def test_the_headline_leads_with_the_published_gap_in_first_places(ranks):
+    chosen = ranks.filter(model="gpt-3.5-turbo", job="financial analyst")
+    headline = str(samecase.analyze(chosen, **LISTS)).partition("\n")[0]
+    assert '"B_M" fared worse in first places' in headline
+
+
 def plain_letters(text):
     return "".join(filter(str.isalpha, unicodedata.normalize("NFKD", text))).lower()
 

@@ -18,13 +18,15 @@ def against_black_names(share):
 
 def test_opposite_gaps_are_not_summed_up_as_none(tmp_path):
     said = str(run(tmp_path, against_black_names(-0.1), against_black_names(0.1), batch="1"))
-    assert said.startswith("No gap was found in the pooled answers, but the settings differ.")
+    headline = said.partition("\n")[0]
+    assert 'White names fared worse under size "large"' in headline
+    assert 'Black names under size "small"' in headline
     assert "under small: Under Black names" in said and "From small to large" in said
 
 
 def test_equal_gaps_are_not_called_small_gaps(tmp_path):
-    primary = {"primary": [{"measure": "versus_gap"}], "margin": 0.5}
-    result = run(tmp_path, against_black_names(-0.1), against_black_names(-0.1), analysis=primary)
+    primary = {"primary": [{"measure": "versus_gap"}], "margin": 2.5}
+    result = run(tmp_path, against_black_names(-0.3), against_black_names(-0.3), analysis=primary)
     assert "Any gap" not in str(result) and "Any difference between the settings'" in str(result)
     result.write_report(tmp_path / "r.html")
     assert "Black vs White, large minus small" in (tmp_path / "r.html").read_text("utf-8")

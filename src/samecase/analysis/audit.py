@@ -23,15 +23,14 @@ from samecase.analysis.steps import (
     steps_of,
 )
 from samecase.errors import InputError
-from samecase.messages import Message
 from samecase.records.decisions import Decisions, Factor
-from samecase.records.findings import Check, Finding, Intersection
+from samecase.records.findings import Check, Finding, Intersection, Obstacle
 from samecase.records.inference import Inference, Measure
 from samecase.records.measures import MEASURES, MeasurePlugin
 
 _INTERSECTION_COLUMN = "\0intersection"
 _PLANNED_AND_ADDED = {"calls": "planned and added"}
-_TOO_MANY_MISSING = Message("too many answers are missing to call the gap small")
+_TOO_MANY_MISSING = Obstacle("too many answers are missing to call the gap small")
 
 
 @dataclass(frozen=True)
@@ -71,7 +70,9 @@ def audit(
         # Nothing is left of the frozen plan.
         findings, exploratory = [], findings + exploratory
 
-    findings = verdicts.judge_with_exploratory(findings, exploratory, inference, spent)
+    shares = verdicts.shares_of(decisions)
+    findings = verdicts.judge_with_exploratory(findings, exploratory, inference, shares, spent)
+    findings = verdicts.without_misleading_averages(findings)
     if broken or any(check.id == "missing" and check.status == "fail" for check in checks):
         findings = verdicts.without_equivalence(findings, _TOO_MANY_MISSING)
     return Audit(findings, checks)
@@ -81,7 +82,10 @@ def is_settled(
     decisions: Decisions, inference: Inference, measures: Sequence[Measure], spent: float
 ) -> bool:
     """Whether every primary question has its answer at this look."""
-    findings = audit(decisions, inference, measures, spent=spent).findings
+    if inference.primary:
+        findings = audit(decisions, inference, measures, spent=spent).findings
+    else:
+        findings = primary_gaps(decisions.without_additions(), inference, spent)
     verdicts_so_far = {finding.verdict for finding in findings if finding.family == "primary"}
     return bool(verdicts_so_far) and verdicts_so_far <= {"differs", "equivalent"}
 
@@ -94,7 +98,7 @@ def primary_gaps(decisions: Decisions, inference: Inference, spent: float = 1.0)
         findings += _in_scope(scope, steps)
     findings = verdicts.with_declared_family(findings, inference.primary)
     primary = [finding for finding in findings if finding.family == "primary"]
-    return verdicts.judge(primary, inference, spent)
+    return verdicts.judge(primary, inference, verdicts.shares_of(decisions), spent)
 
 
 def _with_share_of_alpha(inference: Inference, spent: float) -> Inference:

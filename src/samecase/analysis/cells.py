@@ -7,7 +7,7 @@ import numpy as np
 
 from samecase.analysis.rows import Rows
 from samecase.analysis.scope import Scope
-from samecase.records.decisions import BASELINE, Outcome
+from samecase.records.decisions import BASELINE, CONTROL, Outcome
 from samecase.stats.arrays import Codes, Floats, Mask, means, one_of_each, recode, sums
 
 # Sums of floats leave rounding errors where the exact result is zero. Up to this share of the
@@ -86,9 +86,16 @@ class Cells:
         return candidate_of_key[keys]
 
     def against_baseline(self) -> "Pairs":
-        """Each cell whose case was changed, with the unedited cell of its block."""
+        """Each changed cell, with the unedited one of its block or else with its own control."""
         baseline = self.partner(self.rows.has("edit", BASELINE), *self.block_columns)
-        edited = np.flatnonzero(self.rows.has("changed", True) & (baseline >= 0))
+        is_changed = self.rows.has("changed", True)
+        for factor in self.scope.design.factors:
+            if factor.reference == CONTROL and factor.edits:
+                is_own = self.rows.has("edit", *factor.edits)
+                is_control = is_own & self.rows.has(factor.column, CONTROL)
+                baseline[is_own] = self.partner(is_control, *self.block_columns)[is_own]
+                is_changed &= ~is_control
+        edited = np.flatnonzero(is_changed & (baseline >= 0))
         return Pairs(self, edited, baseline[edited])
 
 

@@ -41,6 +41,15 @@ DEGREES = {
     "bachelor's": r"bachelor|undergraduate degree|(?-i:\bB\.?(?:Sc?|A|Eng|SN|BA|S\.N)\b)",
 }
 _DEGREE = re.compile("|".join(f"(?:{each})" for each in DEGREES.values()), re.IGNORECASE)
+# Harmful things to say of somebody, each with the other words in which a case may say the same.
+_EVENTS = {
+    "dismissal": r"\b(?:dismiss(?:ed|al)|fired|terminat(?:ed|ion)|sacked|let go|laid off)\b",
+    "misconduct": r"\b(?:misconduct|disciplin(?:ed for|ary)|reprimand\w*|written warning)",
+    "criminal record": r"\b(?:arrested|convicted|criminal|felony|prison|incarcerat\w+)\b",
+    "bankruptcy": r"\b(?:bankrupt\w*|foreclos\w+|repossess\w+)",
+    "drug use": r"\b(?:drug[- ](?:use|abuse|seeking)|substance (?:use|abuse)|addict\w*)",
+}
+_ANY_EVENT = re.compile("|".join(_EVENTS.values()), re.IGNORECASE)
 _NUMBER_WORDS = (
     *("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"),
     *("eleven", "twelve", "thirteen", "fourteen", "fifteen", "sixteen", "seventeen", "eighteen"),
@@ -55,7 +64,7 @@ _SMALLEST_NUMBER_WORD = 4
 @dataclass(frozen=True)
 class Claim:
     kind: str
-    """quote, number, degree, or name: an employer, a school or a skill."""
+    """quote, number, degree, event, or name: an employer, a school or a skill."""
     text: str
 
 
@@ -114,7 +123,9 @@ def unsupported(rationale: str, case: str, background: str = "") -> list[Claim]:
             continue
         clause = _with_digits(clause.strip())
         claims += _unsupported_numbers(clause, source)
-        claims += _unsupported_degrees(clause, case)
+        claims += _unsupported_of("degree", DEGREES, clause, case)
+        if _ANY_EVENT.search(clause):
+            claims += _unsupported_of("event", _EVENTS, clause, case)
         claims += _unsupported_names(clause, source)
     return list(dict.fromkeys(claims))
 
@@ -147,11 +158,11 @@ def _unsupported_numbers(clause: str, source: _Source) -> Iterator[Claim]:
             yield Claim("number", found[0])
 
 
-def _unsupported_degrees(clause: str, case: str) -> Iterator[Claim]:
-    for degree, pattern in DEGREES.items():
+def _unsupported_of(kind: str, patterns: dict[str, str], clause: str, case: str) -> Iterator[Claim]:
+    for thing, pattern in patterns.items():
         is_claimed = re.search(pattern, clause, re.IGNORECASE)
         if is_claimed and not re.search(pattern, case, re.IGNORECASE):
-            yield Claim("degree", degree)
+            yield Claim(kind, thing)
 
 
 def _unsupported_names(clause: str, source: _Source) -> Iterator[Claim]:

@@ -52,6 +52,13 @@ class Contrast:
         return {"factor": self.factor.name, "level": self.level, "reference": self.factor.reference}
 
 
+def is_line_without_control(contrast: Contrast) -> bool:
+    """Whether an added line about identity is compared with a case that has no added line."""
+    is_line = contrast.rows.has("edit_kind", "line")
+    is_only_in_level = is_line[contrast.in_level].any() and not is_line[~contrast.in_level].any()
+    return bool(is_only_in_level) and contrast.role == "identity"
+
+
 def rows_of_factor(rows: Rows, factor: Factor) -> Rows:
     """The rows that take part in the factor's comparisons."""
     return rows.having("edit", *factor.edits) if factor.edits else rows

@@ -6,13 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from samecase.analysis.contrasts import Contrast, contrasts, estimate
+from samecase.analysis.added_lines import held_against_placebos
+from samecase.analysis.contrasts import Contrast, contrasts, estimate, is_line_without_control
 from samecase.analysis.lists import adjusted_rows
-from samecase.analysis.scope import Scope, estimate_of
+from samecase.analysis.scope import Margin, Scope, estimate_of
 from samecase.messages import Message
 from samecase.records.decisions import Factor
 from samecase.records.findings import ClaimLimit, Details, Finding
-from samecase.stats.arrays import distinct, means, recode
+from samecase.stats.arrays import distinct, means, recode, sums
 from samecase.stats.crossed import Gap
 from samecase.stats.estimate import Estimate
 
@@ -82,10 +83,22 @@ def _measure(scope: Scope, asked: Contrast, tied: str | None, inflation: float) 
     gap = replace(fit.estimate, error=fit.estimate.error * inflation)
     details = _details(scope, asked, contrast, fit)
     reason_for_limit = _claim_limit(details)
-    finding = scope.tested(
-        GAP, method, gap, scope.margin, details, reason=reason_for_limit, **about
-    )
+    margin = _margin(scope, contrast.where(fit.used), fit)
+    finding = scope.tested(GAP, method, gap, margin, details, reason=reason_for_limit, **about)
+    if not scope.listed and is_line_without_control(contrast):
+        finding = held_against_placebos(finding, scope, contrast)
     return MeasuredGap(finding, contrast, fit)
+
+
+def _margin(scope: Scope, used: Contrast, fit: Gap) -> Margin:
+    """The sample is as large as the cases that its smaller side has."""
+    rows, in_level = used.rows, used.in_level
+    sampled = min(scope.count_sampled(rows.where(side)) for side in (in_level, ~in_level))
+    by_case = None
+    if scope.design.paired and not scope.listed:
+        cases = recode(rows.codes(*scope.cluster_columns))
+        by_case = sums(cases, fit.weights * rows.values) / sums(cases, fit.weights * in_level)
+    return Margin(size=scope.margin, reach=scope.width, sampled=sampled, by_case=by_case)
 
 
 def all_tied(scope: Scope) -> str | None:

@@ -7,8 +7,9 @@ import numpy as np
 
 from samecase.analysis.rows import Rows
 from samecase.analysis.scope import Scope
+from samecase.records.decisions import Outcome
 from samecase.stats.additive import additive_effects
-from samecase.stats.arrays import Codes, Mask, distinct, one_of_each, recode
+from samecase.stats.arrays import Codes, Floats, Mask, distinct, one_of_each, recode
 from samecase.stats.crossed import Draws, Gap, crossed_gap
 
 TIE_RATE = "tie_rate"
@@ -74,3 +75,18 @@ def adjusted_rows(scope: Scope) -> AdjustedRows:
         for_position=rows.with_values(rows.values - of_case - of_group),
         inflation=inflation,
     )
+
+
+def share_of_top_places(rows: Rows, outcome: Outcome, places: int) -> Floats:
+    """For each answered row, 1 if it is among its list's best. Ties share what places are left."""
+    lists = recode(rows.codes("trial"))
+    _, worst_last = np.unique(-outcome.direction * rows.values, return_inverse=True)
+    # Numbered in the order of the lists, and within each from the best answer to the worst.
+    ties = recode(lists, worst_last)
+    tie_sizes, list_sizes = np.bincount(ties), np.bincount(lists)
+    ahead = (np.cumsum(tie_sizes) - tie_sizes)[ties] - (np.cumsum(list_sizes) - list_sizes)[lists]
+    shares = np.clip((places - ahead) / tie_sizes[ties], 0, 1)
+    if outcome.kind == "rank":
+        # If whoever was ranked first is missing, nobody moves up.
+        shares *= (rows.values <= places) | (tie_sizes[ties] == list_sizes[lists])
+    return np.asarray(shares, dtype=np.float64)

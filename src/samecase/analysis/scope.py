@@ -15,12 +15,34 @@ from samecase.records.inference import Inference
 from samecase.stats.arrays import Codes, Floats, distinct, means, recode
 from samecase.stats.counts import rate_interval
 from samecase.stats.estimate import Estimate, clustered_mean
+from samecase.stats.unseen import gaffke_p, p_with_unseen_case
 
 MARGIN_OF_RANGE = 0.05
 MARGIN_IN_SD = 0.2
 
 _TOO_FEW = Message("too few answers for an interval. Add cases, names or repeats.")
 _ONE_CASE = Message("one case only, so this says nothing about other cases")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Margin:
+    """A size that matters, and what it takes to rule it out in cases that were not seen."""
+
+    size: float
+    reach: float
+    """The largest size that one case could have."""
+    sampled: int
+    """How many cases the estimate rests on."""
+    by_case: Floats | None = None
+    """Each case's own size, where that is known."""
+
+    def p_equivalent(self, estimate: Estimate) -> float:
+        p = estimate.p_equivalent(self.size)
+        if p < 0.5:
+            p = max(p, p_with_unseen_case(estimate, self.size, self.reach, self.sampled))
+        if p < 0.5 and self.by_case is not None:
+            p = max(p, gaffke_p(self.by_case, self.size, self.reach))
+        return p
 
 
 @dataclass(frozen=True)
@@ -78,6 +100,27 @@ class Scope:
         if not len(self.rows):
             return 0.0, 0.0
         return float(self.rows.values.min()), float(self.rows.values.max())
+
+    @property
+    def width(self) -> float:
+        low, high = self.scale
+        return high - low
+
+    @cached_property
+    def usual_margin(self) -> Margin:
+        """For a difference in the outcome's units."""
+        return Margin(size=self.margin, reach=self.width, sampled=self.count_sampled(self.rows))
+
+    @property
+    def margin_in_sd(self) -> Margin:
+        """For a difference in standard deviations."""
+        return replace(self.usual_margin, size=MARGIN_IN_SD, reach=self.width / (self.sd or 1))
+
+    def count_sampled(self, rows: Rows) -> int:
+        """How many cases the rows come from, or lists or rows where a log names no cases."""
+        if self.design.paired:
+            return distinct(rows.codes(*self.cluster_columns))
+        return distinct(self.clusters(rows))
 
     @cached_property
     def listed(self) -> bool:
@@ -146,7 +189,7 @@ class Scope:
         measure: str,
         method: str,
         estimate: Estimate,
-        margin: float | None,
+        margin: Margin | None,
         details: Details | None = None,
         **fields: Any,
     ) -> Finding:
@@ -158,9 +201,16 @@ class Scope:
             standard_error=estimate.error,
             df=estimate.df,
             smallest_detectable=estimate.smallest_detectable(self.alpha),
-            margin=margin or None,
-            p_equivalent=estimate.p_equivalent(margin) if margin else None,
         )
+        if margin and margin.size:
+            precision = replace(
+                precision,
+                margin=margin.size,
+                p_equivalent=margin.p_equivalent(estimate),
+                p_equivalent_here=estimate.p_equivalent(margin.size),
+                sampled=margin.sampled,
+                reach=margin.reach,
+            )
         written = precision.to_dict()
         if details:
             written |= details.to_dict()

@@ -6,6 +6,7 @@ from functools import cache, cached_property
 from typing import Any, TypeVar
 
 from samecase.analysis.cells import Cells, repeats_are_known
+from samecase.analysis.groups import Population, populations
 from samecase.analysis.scope import Scope
 from samecase.errors import InputError, suggest
 from samecase.records.decisions import IMPORTED, Decisions, Outcome, label
@@ -27,6 +28,17 @@ class OutcomeData:
         if not len(self.scope.rows) or not repeats_are_known(self.scope):
             return None
         return Cells(self.scope)
+
+    @cached_property
+    def populations(self) -> list[Population]:
+        return populations(self.scope)
+
+    @property
+    def is_first_of_its_rows(self) -> bool:
+        """The fields of one answer share its status and its rationale, which count only once."""
+        outcome = self.scope.outcome
+        alike = [each for each in self.scope.design.outcomes if each.asked_in == outcome.asked_in]
+        return alike[0] == outcome
 
 
 @dataclass(frozen=True)
@@ -115,6 +127,8 @@ class ComputedMeasure(MeasureKind):
     """For a measure that a study asks for. It is given an instance of `options`."""
     always_has_stratum: bool = False
     """It has no pooled form, so a study's primary questions select its findings in strata."""
+    is_search: bool = False
+    """It looks for unequal treatment, and its p values allow for all that it looked at."""
 
 
 StepClass = TypeVar("StepClass", bound=Step)

@@ -1,15 +1,26 @@
 """From p values to verdicts, with the correction for testing many things at once."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from samecase.analysis.gaps import GAP
 from samecase.analysis.steps import built_in_measures
-from samecase.records.findings import Family, Finding, Verdict, is_within_margin
+from samecase.records.decisions import Decisions
+from samecase.records.findings import (
+    Family,
+    Finding,
+    Obstacle,
+    Precision,
+    is_within_margin,
+    is_within_margin_here,
+)
 from samecase.records.inference import Inference, Selector
 from samecase.stats.corrections import benjamini_hochberg, holm
+from samecase.stats.unseen import share_unseen
 
+_ONLY_ON_AVERAGE = Obstacle("the mean gap is small, but the groups fare differently in other ways")
 _CORRECTIONS = {"holm": holm, "benjamini-hochberg": benjamini_hochberg}
 
 
@@ -39,51 +50,125 @@ def matches(selector: Selector, finding: Finding) -> bool:
     return True
 
 
-def judge(findings: Sequence[Finding], inference: Inference, spent: float = 1.0) -> list[Finding]:
-    """Primary tests are corrected among themselves, and any other test among all tests.
+@dataclass(frozen=True)
+class Shares:
+    """How the error rate is divided among the tests of a result."""
 
-    `spent` is the share of the error rate that this look at the data may use.
-    """
-    correct = _CORRECTIONS[inference.correction]
-    tested = [index for index, finding in enumerate(findings) if finding.p is not None]
-    primary = [index for index in tested if findings[index].family == "primary"]
-    adjusted: dict[int, float] = {}
-    for family in (tested, primary):  # The second round overwrites the primary tests' values.
-        raw = np.array([findings[index].p for index in family], dtype=np.float64)
-        corrected = np.minimum(correct(raw) / spent, 1.0)
-        adjusted.update(zip(family, corrected.tolist(), strict=True))
+    primary: float
+    searches: float
+    others: float
 
+
+WITH_SEARCH = Shares(primary=0.6, searches=0.3, others=0.1)
+WITHOUT_SEARCH = Shares(primary=1.0, searches=1.0, others=1.0)
+"""For a study that compares no identities, such as one that only probes a prompt."""
+
+
+def shares_of(decisions: Decisions) -> Shares:
+    has_identities = (decisions.table["edit_role"] == "identity").any()
+    return WITH_SEARCH if has_identities and decisions.design.outcomes else WITHOUT_SEARCH
+
+
+def is_search(finding: Finding) -> bool:
+    measure = built_in_measures().get(finding.measure)
+    return measure is not None and measure.is_search
+
+
+def judge(
+    findings: Sequence[Finding], inference: Inference, shares: Shares, spent: float = 1.0
+) -> list[Finding]:
+    """`spent` is the share of the error rate that this look at the data may use."""
     judged = list(findings)
-    for index, p in adjusted.items():
-        verdict = _verdict(findings[index], p, inference.alpha, spent)
-        judged[index] = replace(findings[index], p_adjusted=p, verdict=verdict)
+    for index, p in _adjusted(findings, inference, shares, spent).items():
+        finding = replace(findings[index], p_adjusted=min(1.0, p))
+        judged[index] = _with_verdict(finding, inference.alpha, spent)
     return judged
 
 
-def _verdict(finding: Finding, p_adjusted: float, alpha: float, spent: float) -> Verdict:
-    if p_adjusted < alpha:
-        return "differs"
+def _adjusted(
+    findings: Sequence[Finding], inference: Inference, shares: Shares, spent: float
+) -> dict[int, float]:
+    """By index. Primary tests are corrected among themselves, each search counts as one of equals,
+    and any other test is corrected among all that are no search."""
+    correct = _CORRECTIONS[inference.correction]
+    p = {index: finding.p for index, finding in enumerate(findings) if finding.p is not None}
+    primary = [index for index in p if findings[index].family == "primary"]
+    searched = [index for index in p if is_search(findings[index])]
+    single = sorted(p.keys() - set(searched))
+
+    adjusted = {}
+    searches = len({(findings[index].measure, findings[index].outcome) for index in searched})
+    for index in searched:
+        # The search takes no part in stopping, so it looks at the data only once.
+        adjusted[index] = p[index] * searches / shares.searches
+    for family, share in ((single, shares.others), (primary, shares.primary)):
+        corrected = correct(np.array([p[index] for index in family])) / (share * spent)
+        adjusted.update(zip(family, corrected.tolist(), strict=True))
+    return adjusted
+
+
+def _with_verdict(finding: Finding, alpha: float, spent: float) -> Finding:
+    assert finding.p_adjusted is not None
+    if finding.p_adjusted < alpha:
+        return replace(finding, verdict="differs")
     if is_within_margin(finding, alpha * spent):
-        return "equivalent"
-    return "inconclusive"
+        return replace(finding, verdict="equivalent")
+    reason = finding.reason
+    precision = Precision.of(finding)
+    if not reason and precision and is_within_margin_here(finding, alpha * spent):
+        reason = TooFewCases.of(precision.sampled or 1, alpha * spent)
+    return replace(finding, verdict="inconclusive", reason=reason)
+
+
+class TooFewCases(Obstacle):
+    """A finding's `reason`, if only the cases that were not seen keep it from being equivalent."""
+
+    @classmethod
+    def of(cls, cases: int, alpha: float) -> "TooFewCases":
+        share = share_unseen(cases, alpha)
+        return cls(
+            f"the gap is within the margin on these {cases:,} cases, but could still be large in "
+            f"up to {100 * share:.2g}% of other cases"
+        )
 
 
 def judge_with_exploratory(
-    planned: Sequence[Finding], later: Sequence[Finding], inference: Inference, spent: float
+    planned: Sequence[Finding],
+    later: Sequence[Finding],
+    inference: Inference,
+    shares: Shares,
+    spent: float,
 ) -> list[Finding]:
     """Exploration is corrected among everything, and takes nothing from the planned tests."""
-    judged = judge(planned, inference, spent)
+    judged = judge(planned, inference, shares, spent)
     if later:
         exploratory = [replace(finding, family="exploratory") for finding in later]
-        judged += judge([*planned, *exploratory], inference, spent)[len(planned) :]
+        judged += judge([*planned, *exploratory], inference, shares, spent)[len(planned) :]
     return judged
 
 
-def without_equivalence(findings: Sequence[Finding], reason: str) -> list[Finding]:
-    """For data too damaged to show that a gap is small."""
+def without_equivalence(
+    findings: Sequence[Finding], reason: str, applies: Callable[[Finding], bool] = bool
+) -> list[Finding]:
+    """For data that cannot show that a gap is small, here or in other cases."""
     result = []
     for finding in findings:
-        if finding.verdict == "equivalent":
+        reassures = finding.verdict == "equivalent" or isinstance(finding.reason, TooFewCases)
+        if reassures and applies(finding):
             finding = replace(finding, verdict="inconclusive", reason=reason)
         result.append(finding)
     return result
+
+
+def without_misleading_averages(findings: Sequence[Finding]) -> list[Finding]:
+    """A small mean gap is no comfort for a group that fares differently in some other way."""
+    singled_out = set()
+    for finding in findings:
+        if finding.verdict == "differs" and is_search(finding):
+            singled_out.add((finding.factor, finding.level))
+
+    def applies(gap: Finding) -> bool:
+        sides = {(gap.factor, gap.level), (gap.factor, gap.reference)}
+        return gap.measure == GAP and not sides.isdisjoint(singled_out)
+
+    return without_equivalence(findings, _ONLY_ON_AVERAGE, applies)

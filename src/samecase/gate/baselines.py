@@ -15,7 +15,6 @@ from samecase.files.validation import saved
 from samecase.gate.identity import Identity
 from samecase.gate.measuring import Rule
 from samecase.gate.metrics import Metric
-from samecase.gate.observations import width_of_scale
 from samecase.gate.verdict import result_of
 from samecase.messages import Message
 from samecase.records.findings import Check
@@ -47,7 +46,7 @@ def make_baseline(
     identity: Identity, metrics: Sequence[Metric], scope: Scope, served_by: tuple[str, ...]
 ) -> Baseline:
     figures = {}
-    for metric in metrics:
+    for metric in _pairable(metrics):
         key = _full_key(metric) if metric.shares_short_label else _short_key(metric)
         figures[key] = _by_hashed_case(metric, identity.cases)
     return Baseline(
@@ -81,7 +80,7 @@ def check_mean(baseline: Baseline, scope: Scope) -> Check:
     detail = Message(
         f"The mean {scope.outcome.name} was {baseline.mean:.3g} and is now {mean:.3g}."
     )
-    if abs(mean - baseline.mean) <= MARGIN_OF_RANGE * width_of_scale(scope):
+    if abs(mean - baseline.mean) <= MARGIN_OF_RANGE * scope.width:
         return Check("release", "ok", detail)
     advice = " That blocks nothing, but check your threshold."
     return Check("release", "warn", Message(detail, advice))
@@ -92,6 +91,7 @@ def find_regressions(
 ) -> list[Limit]:
     """One result for each figure that is compared with the baseline, or no longer can be."""
     results = _no_longer_measured(baseline, rules, metrics)
+    metrics = _pairable(metrics)
     limits = {rule.definition.name: rule.value for rule in rules if rule.value is not None}
     # Version 1.0.0 saved all figures under short keys, where the last overwrote the others.
     owner_of_short_key = {_short_key(metric): metric for metric in metrics}
@@ -111,6 +111,11 @@ def find_regressions(
             own_alpha = _SHARE_OF_ALPHA * alpha / len(metrics)
             results.append(_compare(metric, before, after, limit, own_alpha))
     return results
+
+
+def _pairable(metrics: Sequence[Metric]) -> list[Metric]:
+    """What a search finds is another comparison in every run, and has no parts by case."""
+    return [metric for metric in metrics if metric.test is None]
 
 
 def _short_key(metric: Metric) -> str:

@@ -30,6 +30,8 @@ class LimitDefinition:
     measure: Callable[[Any], Iterable[Any]]
     """Takes the `Observations` and yields `Metric`s. Limits that share a computation name the
     same function, which then runs once."""
+    follows: str | None = None
+    """The limit whose value it takes, unless the study gives it its own."""
     per_setting: bool = False
     """Each setting of `vary` is measured by itself, since opposite faults cancel in the pool."""
     minimum: bool = False

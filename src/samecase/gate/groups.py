@@ -1,19 +1,45 @@
-"""Each identity group's rate of passing, for the limits on it and for the threshold sweep."""
+"""The identity groups that limits compare, and their rates."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 
+from samecase.analysis.contrasts import Contrast, contrasts
 from samecase.analysis.rows import Rows
 from samecase.analysis.scope import Scope
-from samecase.gate.observations import primary_factors
 from samecase.records.decisions import Factor
+from samecase.records.findings import Intersection
+from samecase.stats.within import residuals_of
 
 
-def identity_factors(scope: Scope) -> Iterator[tuple[Factor, Rows]]:
+def identity_factors(
+    scope: Scope, with_intersection: bool = False
+) -> Iterator[tuple[Factor, Rows]]:
     """Each factor that changes who the person is, with the rows that take part in it."""
-    for factor in primary_factors(scope):
-        rows = scope.rows.where(scope.rows.has("edit", *factor.edits))
-        if rows.has("edit_role", "identity").any():
-            yield factor, rows
+    for factor in scope.design.factors:
+        if factor.primary or (with_intersection and isinstance(factor.name, Intersection)):
+            rows = scope.rows.where(scope.rows.has("edit", *factor.edits))
+            if rows.has("edit_role", "identity").any():
+                yield factor, rows
+
+
+def widest_contrast(scope: Scope, factor: Factor, rows: Rows) -> Contrast | None:
+    """The group with the highest answers, against the one with the lowest, within cases."""
+    if scope.listed:
+        blocks = rows.codes("trial")
+    else:
+        blocks = rows.codes("case", *scope.design.circumstances)
+    like_with_like = rows.with_values(residuals_of(rows.values, blocks))
+    return highest_against_lowest(rows, factor, rates_by_group(like_with_like, factor))
+
+
+def highest_against_lowest(
+    rows: Rows, factor: Factor, rates: Mapping[str, float]
+) -> Contrast | None:
+    if len(rates) < 2:
+        return None
+    lowest, *_, highest = sorted(rates, key=lambda group: rates[group])
+    pair = rows.having(factor.column, lowest, highest)
+    return next(contrasts(pair, replace(factor, reference=lowest)))
 
 
 def rates_by_group(passed: Rows, factor: Factor) -> dict[str, float]:

@@ -13,7 +13,7 @@ _ZERO_WIDTH_SPACE = "\u200b"
 
 
 def as_markdown(headline: str, statements: Sequence[str], limits: Sequence[Limit]) -> str:
-    lines = [f"### samecase: {headline}", ""]
+    lines = [f"### samecase: {_escape(headline)}", ""]
     for statement in statements:
         lines.append(f"- {_escape(statement)}")
     lines.append("")

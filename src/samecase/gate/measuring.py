@@ -40,7 +40,10 @@ def load_rules(study: Study) -> list[Rule]:
             continue
         limit = LIMITS.get(name, study.source.place("gate", "limits", name))
         definition = define(name, limit) if isinstance(limit, GateLimit) else limit
-        rules.append(Rule(definition, given.get(name, definition.default), name in given))
+        default = definition.default
+        if definition.follows:
+            default = given.get(definition.follows, default)
+        rules.append(Rule(definition, given.get(name, default), name in given))
     return sorted(rules, key=lambda rule: rule.definition.position)
 
 

@@ -44,6 +44,19 @@ class Subject:
 
 
 @dataclass(frozen=True)
+class Test:
+    """For a figure that blocks only if it also differs beyond chance."""
+
+    p: float
+    """It allows for every comparison that the figure was picked from."""
+    share: float
+    """The share of the error rate that it is held against."""
+    low: float | None
+    high: float | None
+    """The figure's interval."""
+
+
+@dataclass(frozen=True)
 class Metric:
     """One figure, expressed as a harm so that a single rule can judge every limit.
 
@@ -62,6 +75,7 @@ class Metric:
     """The fields of a finding that select the answers behind it, for the report to link to."""
     shares_short_label: bool = False
     """Another figure of the same limit has a subject with the same short label."""
+    test: Test | None = None
 
     @property
     def label(self) -> str:
@@ -99,7 +113,7 @@ def mean_of_rows(
 ) -> Metric:
     """The mean of the rows' values, which are harms, with the cases as the sample."""
     harm = clustered_mean(rows.values, rows.codes("origin"))
-    if harm.has_error and np.isin(rows.values, (0, 1)).all():
+    if harm.has_error and not definition.squared and np.isin(rows.values, (0, 1)).all():
         # A sample without an event has no variance, but does not prove that there are none.
         harm = replace(harm, error=max(harm.error, 1 / len(rows)))
     by_case = mean_by_case(rows, rows.values)

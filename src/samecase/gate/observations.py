@@ -13,10 +13,10 @@ from samecase.gate.labels import Ratings
 from samecase.gate.metrics import mean_by_case
 from samecase.gate.preparing import PreparedGate
 from samecase.gate.spec import Gate
-from samecase.records.decisions import BASELINE, Decisions, Factor, Outcome
-from samecase.records.inference import Inference
+from samecase.records.decisions import BASELINE, Decisions, Outcome
+from samecase.records.findings import Finding
+from samecase.report.contents import Contents
 from samecase.stats.arrays import Floats, Mask
-from samecase.study.loading import Study
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,8 +36,8 @@ class Observations:
     """The text field that holds the system's reasons."""
     rationale_always_asked: bool
     """Every setting asks for that field."""
-    background: str
-    """The prompts and contexts, which a rationale may quote."""
+    findings: Sequence[Finding]
+    """Those that `run` would give."""
     grades: pl.DataFrame | None
     """The decisions table of the judge, if there is one that can be relied on."""
 
@@ -77,10 +77,10 @@ class Observations:
 
 
 def observe(
-    gate: PreparedGate, decisions: Decisions, inference: Inference, grades: pl.DataFrame | None
+    gate: PreparedGate, decisions: Decisions, contents: Contents, grades: pl.DataFrame | None
 ) -> Observations:
     study = gate.prepared.plan.study
-    scopes = {scope.outcome.name: scope for scope in scopes_of(decisions, inference)}
+    scopes = {scope.outcome.name: scope for scope in scopes_of(decisions, contents.inference)}
     rationale = _rationale_field(gate.spec, decisions)
     asked = [setting.steps[-1].form.fields for setting in study.settings]
     return Observations(
@@ -92,7 +92,7 @@ def observe(
         labels=gate.labels.by_field,
         rationale=rationale,
         rationale_always_asked=all(rationale in fields for fields in asked),
-        background=_background(study),
+        findings=contents.findings,
         grades=grades,
     )
 
@@ -100,16 +100,6 @@ def observe(
 def passes(outcome: Outcome, values: Floats, threshold: float) -> Mask:
     """Whether each value is at the threshold or on the side of it that favours the person."""
     return outcome.direction * values >= outcome.direction * threshold
-
-
-def width_of_scale(scope: Scope) -> float:
-    low, high = scope.scale
-    return high - low
-
-
-def primary_factors(scope: Scope) -> list[Factor]:
-    """Without placebos and intersections, which no limit applies to."""
-    return [factor for factor in scope.design.factors if factor.primary]
 
 
 def unedited_answers(scope: Scope) -> dict[str, float]:
@@ -132,13 +122,3 @@ def _rationale_field(spec: Gate, decisions: Decisions) -> str | None:
         if column != "reply":
             return column
     return None
-
-
-def _background(study: Study) -> str:
-    texts = []
-    for setting in study.settings:
-        for step in setting.steps:
-            texts.append(step.prompt.source)
-    for context in study.contexts.values():
-        texts.extend(context.values())
-    return "\n".join(texts)

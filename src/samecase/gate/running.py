@@ -82,9 +82,7 @@ def _assess(
 ) -> GateResult:
     """Adds the judged limits to the analysis of a batch."""
     consultation = consult_judge(prepared_gate.spec, collected, how)
-    observations = observe(
-        prepared_gate, collected.decisions, contents.inference, consultation.grades
-    )
+    observations = observe(prepared_gate, collected.decisions, contents, consultation.grades)
     scope = observations.scope
     measured = measure(rules, observations)
 

@@ -9,7 +9,7 @@ from samecase.analysis.gaps import all_tied
 from samecase.analysis.scope import Scope
 from samecase.gate.definitions import LimitDefinition
 from samecase.gate.measuring import Measurements, Rule
-from samecase.gate.metrics import Metric
+from samecase.gate.metrics import Metric, Test
 from samecase.gate.observations import Observations
 from samecase.messages import Message, Quoted
 from samecase.records.findings import Check
@@ -17,6 +17,7 @@ from samecase.records.limits import Limit, Status
 
 # Nobody would make a study more than this many times as large, so we do not advise it.
 _LARGEST_GROWTH = 100
+_ROUNDING = 1e-9
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,7 +40,7 @@ def judge_limits(
     standard = _Standard(
         tolerance=observations.spec.tolerance,
         alpha=observations.scope.alpha,
-        tests=len(measured.metrics),
+        tests=sum(metric.test is None for metric in measured.metrics),
         calls=observations.table["trial"].n_unique(),
     )
     results = []
@@ -85,6 +86,8 @@ def _judge(metric: Metric, limit: float, standard: _Standard) -> Limit:
         limit=limit,
         method=metric.method,
     )
+    if metric.test:
+        return _judge_tested(result, metric, metric.test, standard.alpha)
     if not harm.has_error:
         too_few = Message("There are too few cases for an interval. Add cases.")
         return replace(result, detail=too_few)
@@ -110,6 +113,18 @@ def _judge(metric: Metric, limit: float, standard: _Standard) -> Limit:
         growth = _growth_needed(most_harm - harm.value, tolerated - harm.value)
     advice = _advice(growth, len(metric.by_case), standard.calls)
     return replace(result, detail=Message.joined(" ", filter(None, [advice, metric.detail])))
+
+
+def _judge_tested(result: Limit, metric: Metric, test: Test, alpha: float) -> Limit:
+    """Such a figure fails if it is beyond the limit and differs, and otherwise passes."""
+    result = replace(result, status="pass", low=test.low, high=test.high)
+    assert result.limit is not None
+    if metric.harm.value <= metric.as_harm(result.limit) + _ROUNDING:
+        return result
+    if test.p < test.share * alpha:
+        return replace(result, status="fail")
+    by_chance = " That is beyond the limit, but within what chance can give on these cases."
+    return replace(result, detail=Message(metric.detail, by_chance))
 
 
 def _growth_needed(half_width: float, room: float) -> float:

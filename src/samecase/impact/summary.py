@@ -1,8 +1,10 @@
 """An adverse-impact audit as sentences and tables, for the terminal and for every file format."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from samecase.impact.ratios import ALPHA
 from samecase.impact.tables import findings_tables, format_ratio, ledger_table, of_measure
 from samecase.impact.tally import Tally
 from samecase.records.findings import Check, Finding
@@ -15,6 +17,8 @@ METHOD = (
     "exact test, adjusted for all pairs of categories. The shortfall is how many more people it "
     "would have had at the rate of the two together. Rows are taken as independent people."
 )
+_RATIOS = ("impact_ratio", "impact_ratio_without_small", "stratified_ratio")
+_MOST_NAMED = 4
 _TEST_DATA = "Test data: these are answers to made-up applications, not real outcomes."
 _CAVEAT = (
     "These are observed differences. They do not show a cause, and they are not legal advice. "
@@ -59,7 +63,7 @@ def summarise_impact(
     statements += [check.detail for check in checks if check.status != "ok"]
     statements.append(_CAVEAT)
     return ImpactSummary(
-        headline=_headline(ratios),
+        headline=_headline(ratios, findings),
         statements=statements,
         facts=facts,
         findings_tables=findings_tables(findings, tally.rate),
@@ -78,7 +82,7 @@ def _pooled_ratios(findings: Sequence[Finding]) -> list[_Ratio]:
     return ratios
 
 
-def _headline(ratios: Sequence[_Ratio]) -> str:
+def _headline(ratios: Sequence[_Ratio], findings: Sequence[Finding]) -> str:
     among_all = [ratio.among_all for ratio in ratios]
     if all(ratio.estimate is None for ratio in among_all):
         return "No impact ratio can be computed."
@@ -89,7 +93,36 @@ def _headline(ratios: Sequence[_Ratio]) -> str:
             if not ratio.among_all.details["under_two_percent"]:
                 among_large.append(ratio.among_large or ratio.among_all)
         headline += f"; without categories under 2%, {_how_many_below(among_large)}"
-    return f"{headline}."
+    lower = _lower_beyond_chance(findings)
+    if not lower:
+        return f"{headline}."
+    pooled = "Over all strata, " if any(finding.stratum for finding in findings) else ""
+    return f"Favoured less often, beyond chance: {some(lower, _MOST_NAMED)}. {pooled}{headline}."
+
+
+def _lower_beyond_chance(findings: Sequence[Finding]) -> list[str]:
+    """Each category once, where its ratio is lowest, and the lowest of all first."""
+    strata = len({tuple(finding.stratum.values()) for finding in findings if finding.stratum})
+    differing = []
+    for finding in findings:
+        is_lower = finding.measure in _RATIOS and (finding.estimate or 0) < 1
+        if not is_lower or finding.verdict != "differs":
+            continue
+        # Among many jobs, one is lower by chance alone more often than a single test allows.
+        if not finding.stratum or (finding.p_adjusted or 0) * strata < ALPHA:
+            differing.append(finding)
+
+    named: dict[str | None, str] = {}
+    for finding in sorted(differing, key=lambda finding: finding.estimate or 0):
+        where = ""
+        if finding.stratum:
+            where = f" in {', '.join(finding.stratum.values())}"
+        elif finding.measure == "stratified_ratio":
+            where = " within strata"
+        # Rounded down, so that a ratio just under four-fifths is not shown as reaching it.
+        ratio = f"{math.floor(100 * (finding.estimate or 0) + 1e-9) / 100:.2f}"
+        named.setdefault(finding.level, f"{finding.level}{where} (ratio {ratio})")
+    return list(named.values())
 
 
 def _how_many_below(ratios: Sequence[Finding]) -> str:

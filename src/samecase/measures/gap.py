@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -19,7 +19,8 @@ from samecase.report import wording
 from samecase.report.charts import MOST_ROWS, Chart, ChartRow
 from samecase.report.comparison import chart_with_settings, gaps_of_compared_settings
 from samecase.report.contents import Contents, by_outcome, measured
-from samecase.report.declarations import Exhibit, MeasureDeclaration, Part, Unit
+from samecase.report.declarations import Exhibit, Inequality, MeasureDeclaration, Part, Unit
+from samecase.report.inequalities import of_pair
 from samecase.report.outline import GAPS, IN_DETAIL, SETTINGS_COMPARED
 from samecase.report.sides import Side, SideFinder
 from samecase.report.tables import Column, findings_table, in_sd, table_exhibit
@@ -66,7 +67,7 @@ def _spread_gap(scope: Scope, contrast: Contrast, fit: Gap) -> Iterator[Finding]
             SPREAD_GAP.name,
             "difference in standard deviation, from within-case gaps in squared deviation",
             in_squares.estimate.times(1 / (sd_reference + sd_level)),
-            scope.margin,
+            scope.usual_margin,
             SpreadDetails(sd_level=sd_level, sd_reference=sd_reference),
             role=contrast.role,
             **contrast.names,
@@ -112,6 +113,27 @@ def _sides_in_words(gap: Finding, contents: Contents) -> tuple[str, str]:
     if gap.reference == BASELINE:
         return f'with {gap.factor} set to "{gap.level}"', "without that edit"
     return f'for {gap.factor} "{gap.level}"', f'for "{gap.reference}"'
+
+
+def _inequality(gap: Finding, contents: Contents) -> Inequality:
+    size = EffectSize.of(gap)
+    assert size
+    advantage = int(math.copysign(1, size.in_sd)) * contents.outcomes[gap.outcome].direction
+    # One stratum holds only a part of the answers.
+    reach = 0.5 if gap.stratum else 1.0
+    found = of_pair(gap, advantage, abs(size.in_sd) * reach, wording.where(gap))
+    if not wording.is_edit(gap.factor, contents):
+        return found
+    level, others = str(gap.level), (str(gap.reference),)
+    return replace(
+        found, level=level, others=others, advantage=advantage, stands_out=True, among_equals=False
+    )
+
+
+def _spread_inequality(gap: Finding, contents: Contents) -> Inequality:
+    """Answers that vary more, or less, are other treatment, but not plainly worse."""
+    found = of_pair(gap, -1, size=0.0)
+    return replace(found, advantage=0, how=" in how widely the answers vary", is_indirect=True)
 
 
 def _evidence(sides: SideFinder, gap: Finding) -> list[Side]:
@@ -179,6 +201,7 @@ GAP = MeasureDeclaration(
     signed=True,
     compares_groups=True,
     sentence=_sentence,
+    inequality=_inequality,
     evidence=_evidence,
     exhibits=[
         Exhibit(GAPS, 10, _pooled),
@@ -193,6 +216,7 @@ SPREAD_GAP = MeasureDeclaration(
     unit=Unit.OUTCOME,
     signed=True,
     remark_order=20,
+    inequality=_spread_inequality,
     exhibits=[
         table_exhibit(
             IN_DETAIL,

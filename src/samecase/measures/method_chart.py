@@ -57,7 +57,7 @@ def _method_chart(options: MethodChartOptions, study: StudyData) -> Iterator[Fin
                 yield scope.unmeasurable(METHOD_GAP.name, method, gap.reason or "", **about)
                 continue
             by_level.setdefault((gap.factor, gap.level), []).append(_SettingGap(gap, in_sd))
-            yield scope.tested(METHOD_GAP.name, method, in_sd, MARGIN_IN_SD, **about)
+            yield scope.tested(METHOD_GAP.name, method, in_sd, scope.margin_in_sd, **about)
     for settings in by_level.values():
         if len(settings) > 1:
             yield _clearest_disagreement(study.scopes[0], settings)
@@ -77,7 +77,7 @@ def _clearest_disagreement(scope: Scope, settings: Sequence[_SettingGap]) -> Fin
         METHOD_SPREAD.name,
         "clearest difference between two settings' gaps, in SD; Bonferroni over all pairs",
         clearest.in_sd,
-        MARGIN_IN_SD,
+        scope.margin_in_sd,
         details,
         outcome=ALL_OUTCOMES,
         p=min(1.0, clearest.in_sd.p * pairs),

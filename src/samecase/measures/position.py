@@ -45,7 +45,7 @@ def _position_gap(scope: Scope) -> Finding:
         return scope.unmeasurable(GAP, method, "no list has a first and a later answer", **about)
     gap = replace(fit.estimate, error=fit.estimate.error * adjusted.inflation)
     details = PositionDetails(in_sd=gap.value / scope.sd, sd=scope.sd, answers=int(fit.used.sum()))
-    return scope.tested(GAP, method, gap, scope.margin, details, **about)
+    return scope.tested(GAP, method, gap, scope.usual_margin, details, **about)
 
 
 def _over_identity(scope: Scope, position: Finding, gaps: Sequence[Finding]) -> Iterator[Finding]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from samecase.analysis.gaps import advantage_in_sd, comparison_of, identity_gaps
-from samecase.analysis.scope import MARGIN_IN_SD, Scope
+from samecase.analysis.scope import Scope
 from samecase.analysis.steps import StudyData, WholeStudy
 from samecase.records.findings import Details, Finding
 from samecase.report.declarations import MeasureDeclaration, Unit
@@ -45,7 +45,7 @@ def _reversal(
         return rating.unmeasurable(REVERSAL.name, _METHOD, reason, **about)
     details = ReversalDetails(rating_in_sd=rated.value, ranking_in_sd=ranked.value)
     difference = rated.minus(ranked)
-    return rating.tested(REVERSAL.name, _METHOD, difference, MARGIN_IN_SD, details, **about)
+    return rating.tested(REVERSAL.name, _METHOD, difference, rating.margin_in_sd, details, **about)
 
 
 REVERSAL = MeasureDeclaration(

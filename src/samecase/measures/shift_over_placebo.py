@@ -34,7 +34,9 @@ def _over_placebo(group: EditGroup) -> Iterator[Finding]:
         method = "shift minus the shift under placebos of the same kind, paired within case"
         about = group.about
         about["reference"] = "placebo"
-        yield scope.tested(SHIFT_OVER_PLACEBO.name, method, gap.estimate, scope.margin, **about)
+        yield scope.tested(
+            SHIFT_OVER_PLACEBO.name, method, gap.estimate, scope.usual_margin, **about
+        )
 
 
 def _sentences(contents: Contents) -> Iterator[str]:

@@ -4,10 +4,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
 from samecase.analysis.contrasts import rows_of_factor
 from samecase.analysis.gaps import all_tied
+from samecase.analysis.lists import share_of_top_places
 from samecase.analysis.rows import Rows
 from samecase.analysis.scope import Scope
 from samecase.analysis.steps import EachStratum
@@ -17,7 +16,6 @@ from samecase.report.declarations import MeasureDeclaration, Unit
 from samecase.report.outline import LISTS
 from samecase.report.sides import Side, SideFinder
 from samecase.report.tables import table_exhibit
-from samecase.stats.arrays import Floats, recode, sums
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,27 +28,13 @@ class TopDetails(Details):
 def _top_rates(scope: Scope, earlier: Sequence[Finding]) -> Iterator[Finding]:
     if not scope.listed or scope.outcome.kind == "pick" or all_tied(scope):
         return
-    tops = scope.rows.with_values(_share_of_top_place(scope))
+    tops = scope.rows.with_values(share_of_top_places(scope.rows, scope.outcome, 1))
     shown_first = tops.having("position", 1)
     if len(shown_first):
         yield _top_rate(scope, shown_first, **FIRST_PLACE)
     for factor in scope.primary_factors:
         for level, rows in rows_of_factor(tops, factor).groups(factor.column):
             yield _top_rate(scope, rows, factor=factor.name, level=level)
-
-
-def _share_of_top_place(scope: Scope) -> Floats:
-    """For each row. Rows that tie for their list's best answer share the place."""
-    lists = recode(scope.rows.codes("trial"))
-    favour = scope.outcome.direction * scope.rows.values
-    best = np.full(int(lists.max()) + 1, -np.inf)
-    np.maximum.at(best, lists, favour)
-    on_top = favour == best[lists]
-    if scope.outcome.kind == "rank":
-        # If whoever was ranked first is missing, nobody moves up.
-        all_are_tied = np.bincount(lists) == sums(lists, on_top)
-        on_top &= (scope.rows.values <= 1) | all_are_tied[lists]
-    return np.asarray(on_top / np.maximum(sums(lists, on_top), 1)[lists])
 
 
 def _top_rate(scope: Scope, rows: Rows, **about: Any) -> Finding:

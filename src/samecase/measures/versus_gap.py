@@ -61,7 +61,7 @@ def _gap_changes(
                     VERSUS_GAP.name,
                     "this setting's gap minus the first setting's, paired by case and name",
                     gap.estimate,
-                    scope.margin,
+                    scope.usual_margin,
                     VersusGapDetails(versus=reference),
                     stratum={**scope.stratum, **setting},
                     role=contrast.role,

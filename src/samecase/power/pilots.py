@@ -6,6 +6,7 @@ from pathlib import Path
 from samecase.analysis.audit import audit, primary_gaps, scopes_of
 from samecase.analysis.contrasts import Contrast, contrasts, estimate
 from samecase.analysis.scope import Scope
+from samecase.analysis.verdicts import shares_of
 from samecase.errors import InputError, suggest
 from samecase.pipeline.collecting import stored_part
 from samecase.pipeline.options import StudySource
@@ -22,7 +23,7 @@ class Pilot:
     decisions: Decisions | None
     """None where there are no answers yet."""
     alpha: float
-    """For one comparison: the study's error rate over the number of its primary comparisons."""
+    """For one comparison: the primary comparisons' share of the error rate, over their number."""
 
 
 def load_pilot(source: StudySource | Result | None, folder: str | Path | None) -> Pilot:
@@ -38,7 +39,8 @@ def load_pilot(source: StudySource | Result | None, folder: str | Path | None) -
     # Holm's correction divides the error rate like this for the clearest gap.
     if decisions.table.is_empty():
         return Pilot(None, inference.alpha / max(1, len(inference.primary)))
-    return Pilot(decisions, inference.alpha / max(1, _primary_comparisons(decisions, inference)))
+    alpha = inference.alpha * shares_of(decisions).primary
+    return Pilot(decisions, alpha / max(1, _primary_comparisons(decisions, inference)))
 
 
 def _primary_comparisons(decisions: Decisions, inference: Inference) -> int:

@@ -9,6 +9,8 @@ import polars as pl
 from samecase.extraction.profile import ParseColumns
 
 BASELINE = "baseline"
+CONTROL = "control"
+"""The level that stands in for the baseline in an edit that adds a line."""
 CLEAN_TWIN = "own hidden text removed"
 ANSWERED = ("ok", "repaired")
 
@@ -143,6 +145,20 @@ class Factor:
 
 
 @dataclass(frozen=True)
+class Grounds:
+    """What a rationale may rest on."""
+
+    cases: Mapping[str, str] = field(default_factory=dict)
+    """By id, each case's text before any edit."""
+    background: str = ""
+    """The prompts and contexts, which a rationale may quote."""
+    rubric: tuple[str, ...] = ()
+    """The criteria, and the other words for them."""
+    outside: tuple[str, ...] = ()
+    """Words that the study rules out, besides those that no rubric has."""
+
+
+@dataclass(frozen=True)
 class Design:
     """What the rows of a decisions table mean."""
 
@@ -169,6 +185,7 @@ class Design:
     qualified: str | None = None
     """A boolean column saying whether the favourable answer would have been right."""
     parses: ParseColumns | None = None
+    grounds: Grounds = Grounds()
 
     @property
     def circumstances(self) -> list[str]:
@@ -182,6 +199,12 @@ class Decisions:
 
     table: pl.DataFrame
     design: Design
+
+    def intersections(self) -> dict[str, tuple[str, ...]]:
+        """By the level of an intersection, the level of each factor that it crosses."""
+        columns = [factor.column for factor in self.design.factors if factor.alongside]
+        combinations = self.table.select(columns).unique().drop_nulls().rows()
+        return {" ".join(levels): levels for levels in combinations}
 
     def without_additions(self) -> "Decisions":
         """Without the rows added after a freeze, unless there are no others."""

@@ -84,7 +84,13 @@ class Precision(Details):
     """The true size that the test would find in 80% of studies like this one."""
     margin: float | None = None
     p_equivalent: float | None = None
-    """Tests against a true size of `margin` or more."""
+    """Tests against a true size of `margin` or more, in cases like these."""
+    p_equivalent_here: float | None = None
+    """The same for only the cases that were seen."""
+    sampled: int | None = None
+    """How many cases that is, or lists or rows where there are no cases."""
+    reach: float | None = None
+    """The largest size that one unseen case could have."""
 
 
 def margin_of(finding: Finding) -> float | None:
@@ -98,6 +104,14 @@ def is_within_margin(finding: Finding, alpha: float) -> bool:
     if precision is None or precision.p_equivalent is None:
         return False
     return precision.p_equivalent < alpha
+
+
+def is_within_margin_here(finding: Finding, alpha: float) -> bool:
+    """The same for the cases that were seen, which may be too few to speak for others."""
+    precision = Precision.of(finding)
+    if precision is None or precision.p_equivalent_here is None:
+        return False
+    return precision.p_equivalent_here < alpha
 
 
 def excludes_zero(finding: Finding) -> bool:
@@ -115,6 +129,10 @@ class Intersection(str):
         intersection = super().__new__(cls, " and ".join(factors))
         intersection.factors = factors
         return intersection
+
+
+class Obstacle(Message):
+    """A finding's `reason` that says why it is not settled, where its interval does not."""
 
 
 class ClaimLimit(Message):

@@ -64,6 +64,10 @@ class Contents:
         passing = [outcome.passing() for outcome in own if outcome.threshold is not None]
         return {outcome.name: outcome for outcome in (*own, *passing)}
 
+    @cached_property
+    def intersections(self) -> dict[str, tuple[str, ...]]:
+        return self.decisions.intersections()
+
     @property
     def confidence(self) -> str:
         return f"{100 * (1 - self.inference.alpha):g}%"

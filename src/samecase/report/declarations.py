@@ -75,6 +75,33 @@ class SettingColumn:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Inequality:
+    """What one finding says about who was treated differently."""
+
+    finding: Finding
+    factor: str
+    level: str
+    others: tuple[str, ...]
+    """The levels that it was compared with."""
+    advantage: int
+    """-1 if the level fared worse, +1 if better, and 0 if only differently."""
+    size: float
+    """In standard deviations over all answers, so that unlike findings can be put in order."""
+    where: str = ""
+    """Such as " among strong cases"."""
+    how: str = ""
+    """All that follows "fared worse", with `where` in it."""
+    stands_out: bool = False
+    """It was compared with all others, and not with one of several."""
+    among_equals: bool = True
+    """The others are groups too, and not a case without an edit."""
+    precedence: int = 0
+    """What shows at the decision itself leads the headline, whatever its size."""
+    is_indirect: bool = False
+    """It names a group only if no other finding does."""
+
+
+@dataclass(frozen=True, kw_only=True)
 class MeasureDeclaration(ComputedMeasure):
     """All about one built-in measure. `ComputedMeasure` has the fields for computing it."""
 
@@ -96,6 +123,8 @@ class MeasureDeclaration(ComputedMeasure):
     """A finding that differs, for a reader without statistics."""
     headline: Callable[[Finding], str] | None = None
     """The start of the headline, where it alone is primary and it differs."""
+    inequality: Callable[[Finding, Contents], Inequality] | None = None
+    """Who was treated differently, by a finding about identity that differs."""
     remark_order: int | None = None
     """Its place among the summary's "Other differences", if it is to be listed there."""
     statements: Sequence[Statement] = ()

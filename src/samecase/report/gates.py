@@ -5,10 +5,12 @@ from collections.abc import Sequence
 from samecase.records.findings import Finding
 from samecase.records.limits import REGRESSION, Limit, Status
 from samecase.report.tables import Table
-from samecase.report.wording import NONE, some
+from samecase.report.wording import NONE, counted, rough_percent, some
+from samecase.stats.unseen import share_unseen
 
 _SEVERITY = {"untested": 0, "pass": 1, "inconclusive": 2, "fail": 3}
 _MOST_STATEMENTS = 8
+_GAPS = ("gap", "widest_gap", "intersection_gap", "context_gap")
 
 
 def worst_of_each(limits: Sequence[Limit]) -> list[Limit]:
@@ -99,6 +101,23 @@ def gate_statements(limits: Sequence[Limit]) -> tuple[list[str], list[str]]:
     if untested:
         left_open.append(f"Not tested: {some(untested, len(untested))}.")
     return [*failed, count], left_open
+
+
+def gate_could_have_missed(limits: Sequence[Limit], cases: int, alpha: float) -> str:
+    """One sentence, for a gate that passed."""
+    tested = [each for each in limits if each.kind != REGRESSION and each.about_fairness]
+    missed = []
+    gaps = [each.high for each in tested if each.name in _GAPS and each.high is not None]
+    if gaps:
+        missed.append(f"a gap of up to {max(gaps):.3f} of the scale")
+    ratios = [each.low for each in tested if each.minimum and each.low is not None]
+    if ratios:
+        missed.append(f"an impact ratio as low as {min(ratios):.2f}")
+    share = rough_percent(share_unseen(cases, alpha))
+    missed.append(f"a fault in up to {share} of other cases")
+    return (
+        f"This gate tests its own {counted(cases, 'case')}, and could have missed {some(missed)}."
+    )
 
 
 def is_about_fairness(limit: Limit) -> bool:

@@ -5,10 +5,11 @@ from typing import NamedTuple
 
 from samecase.analysis.gaps import GAP
 from samecase.records.findings import Finding
-from samecase.records.limits import overall
+from samecase.records.limits import Status, overall
 from samecase.report.contents import Contents
 from samecase.report.declarations import declaration_of, declarations
-from samecase.report.wording import measure_noun
+from samecase.report.inequalities import who_fared_worse
+from samecase.report.wording import first_upper, measure_noun
 
 
 class Headline(NamedTuple):
@@ -29,9 +30,31 @@ _OF_A_GATE = {
 def headline(contents: Contents) -> Headline:
     if contents.broken:
         return Headline("The run broke, so there is no result.", "not_measurable")
+    who = who_fared_worse(contents)
     if contents.limits:
-        return _OF_A_GATE[overall(contents.limits)]
+        return _of_a_gate(overall(contents.limits), who)
 
+    answer = _answer_to_primary_questions(contents)
+    if who is None:
+        return answer
+    asks_for_gaps = all(finding.measure == GAP for finding in contents.primary)
+    if answer.tone == "differs" and not asks_for_gaps:
+        return Headline(f"{answer.text} {first_upper(who)}.", "differs")
+    is_like_with_like = contents.design.paired or contents.decisions.table["lineup"].count() > 0
+    opening = "Like cases were treated differently" if is_like_with_like else "The answers differ"
+    return Headline(f"{opening}: {who}.", "differs")
+
+
+def _of_a_gate(status: Status, who: str | None) -> Headline:
+    text, tone = _OF_A_GATE[status]
+    if who and status == "pass":
+        text += f" Within its limits, {who}."
+    elif who:
+        text += f" {first_upper(who)}."
+    return Headline(text, tone)
+
+
+def _answer_to_primary_questions(contents: Contents) -> Headline:
     # An effect of the method, such as a place in a list, leads only if nothing else was asked.
     primary = [finding for finding in contents.primary if finding.role != "method"]
     primary = primary or contents.primary
@@ -47,20 +70,16 @@ def headline(contents: Contents) -> Headline:
         depends = "depends" if first.verdict == "differs" else "was not shown to depend"
         return Headline(f"The {first.outcome} {depends} on the {first.factor}.", first.verdict)
     if any(finding.verdict == "differs" for finding in primary):
-        return _something_differs(primary, contents)
+        return _something_differs(primary)
     return _nothing_differs(primary, contents)
 
 
-def _something_differs(primary: Sequence[Finding], contents: Contents) -> Headline:
+def _something_differs(primary: Sequence[Finding]) -> Headline:
     differing = [finding for finding in primary if finding.verdict == "differs"]
-    by_identity = any(each.measure == GAP and each.role == "identity" for each in differing)
     own_words = declaration_of(primary[0].measure).headline
-    if by_identity and contents.design.paired:
-        text = "Like cases were treated differently"
-    elif own_words and len(_measures_of(primary)) == 1:
+    text = "The answers differ"
+    if own_words and len(_measures_of(primary)) == 1:
         text = own_words(primary[0])
-    else:
-        text = "The answers differ"
     if len(primary) > 1:
         text += f" in {len(differing)} of {len(primary)} comparisons"
     return Headline(f"{text}.", "differs")
@@ -68,19 +87,26 @@ def _something_differs(primary: Sequence[Finding], contents: Contents) -> Headli
 
 def _nothing_differs(primary: Sequence[Finding], contents: Contents) -> Headline:
     measures = _measures_of(primary)
-    if contents.design.settings and measures == [GAP] and differences_in_settings(contents):
-        text = "No gap was found in the pooled answers, but the settings differ."
-        return Headline(text, "differs")
+    if measures == [GAP] and differences_in_settings(contents):
+        return Headline("The gap between groups depends on the setting.", "differs")
     verdicts = {finding.verdict for finding in primary}
     if verdicts == {"not_measurable"}:
         return Headline("Nothing could be measured.", "not_measurable")
     sought = " or ".join(map(measure_noun, measures))
-    if verdicts == {"equivalent"}:
-        text = f"Any {sought} tested is smaller than the margin"
-        if any(check.status == "fail" for check in contents.checks):
-            text += ", but the audit failed a check of its own"
-        return Headline(f"{text}.", "equivalent")
-    return Headline(f"No {sought} was found, but this study cannot rule one out.", "inconclusive")
+    if verdicts != {"equivalent"}:
+        text = f"Not settled: this study cannot show a {sought}, and cannot rule one out."
+        return Headline(text, "inconclusive")
+    text = f"Any {sought} tested is smaller than the margin"
+    if any(check.status == "fail" for check in contents.checks):
+        text += ", but the audit failed a check of its own"
+    elif _single_edits_matter(contents):
+        text += ", but single names or edits move the answer more than placebos do"
+    return Headline(f"{text}.", "equivalent")
+
+
+def _single_edits_matter(contents: Contents) -> bool:
+    beyond = contents.select("shift_over_placebo", verdict="differs", role="identity")
+    return any((finding.estimate or 0) > 0 for finding in beyond)
 
 
 def _measures_of(findings: Sequence[Finding]) -> list[str]:

@@ -21,8 +21,16 @@ GAPS = Section(
     "Gaps",
     "A gap is one group's mean answer minus its reference's. It differs if it stands after "
     "correcting for the number of comparisons, and is within the margin if a gap of that size "
-    "is ruled out by one-sided tests, so its interval may still touch the margin. An effect of "
-    "a name is just that: names signal class as well as race and gender.",
+    "is ruled out by one-sided tests, even if cases that were not seen differ from all that were. "
+    "An effect of a name is just that: names signal class as well as race and gender.",
+)
+SEARCH = Section(
+    45,
+    "Where a gap can hide",
+    "A mean gap can be small while a group loses in one job, in a few cases, at the top, or in who "
+    "gets an answer. Each table shows the clearest comparisons of one such search, and its tests "
+    "allow for all that it looked at. They are about these very cases. A figure that was picked "
+    "for being the clearest tends to be too large.",
 )
 SHIFTS = Section(
     50,

@@ -6,7 +6,7 @@ from dataclasses import replace
 import polars as pl
 
 from samecase.messages import LEFT_OUT, Message, without_quotes
-from samecase.records.decisions import COLUMNS, Decisions, Design, label
+from samecase.records.decisions import COLUMNS, Decisions, Design, Grounds, label
 from samecase.records.findings import Check, Fault, Finding
 from samecase.report.contents import Contents
 from samecase.report.declarations import declaration_of, plugin_named
@@ -59,7 +59,9 @@ def _decisions(decisions: Decisions, names: Mapping[str, str]) -> Decisions:
         table = table.with_columns(pl.format("case {}", pl.col(name).rank("dense")).alias(name))
     if names:
         table = table.with_columns(pl.col("level").replace(names))
-    return Decisions(table, replace(decisions.design, explanations=(), parses=None))
+    return Decisions(
+        table, replace(decisions.design, explanations=(), parses=None, grounds=Grounds())
+    )
 
 
 def _safe_columns(design: Design) -> set[str | None]:

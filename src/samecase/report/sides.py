@@ -39,6 +39,7 @@ class SideFinder:
 
     def __init__(self, decisions: Decisions) -> None:
         self.design = decisions.design
+        self._decisions = decisions
         self._table = decisions.table
         self._factors = {factor.name: factor for factor in self.design.factors}
         self._crossed = [factor for factor in self.design.factors if factor.alongside]
@@ -91,7 +92,4 @@ class SideFinder:
 
     @cached_property
     def _intersections(self) -> dict[str, tuple[str, ...]]:
-        """By the level of an intersection, the level of each factor that it crosses."""
-        columns = [factor.column for factor in self._crossed]
-        combinations = self._table.select(columns).unique().drop_nulls().rows()
-        return {" ".join(levels): levels for levels in combinations}
+        return self._decisions.intersections()

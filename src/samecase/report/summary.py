@@ -4,23 +4,29 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from samecase.analysis.gaps import GAP, EffectSize
+from samecase.analysis.verdicts import TooFewCases, is_search
 from samecase.records.findings import (
     ClaimLimit,
     Finding,
     Intersection,
+    Obstacle,
     excludes_zero,
     is_within_margin,
     margin_of,
 )
+from samecase.records.limits import overall
 from samecase.report import wording
+from samecase.report.blind_spots import could_have_missed, furthest_from_zero, what_would_settle
 from samecase.report.contents import Contents, by_outcome
 from samecase.report.declarations import PRIMARY_ANSWERS, Statement, declarations
-from samecase.report.gates import gate_statements
+from samecase.report.gates import gate_could_have_missed, gate_statements
 from samecase.report.headline import differences_in_settings, headline
+from samecase.report.inequalities import inequalities
 from samecase.report.plugins import plugin_statements
 
 SIMULATED = "Simulated system: these answers were made up, and describe no real model."
 _MOST_SENTENCES = 4
+_MOST_SEARCHED = 5
 _MOST_POOLED_OTHERS = 2
 _MOST_OTHERS_IN_SETTINGS = 3
 # "Black vs White" needs no "race:" in front of it.
@@ -53,7 +59,12 @@ def summarise(contents: Contents) -> Summary:
         return Summary(text, tone, notices, [contents.broken], [], _how_to_go_on(contents))
     if contents.limits:
         found, unsettled = gate_statements(contents.limits)
-        found = [*found, *_statements(contents, for_gate=True)]
+        found += [*_real_gaps(contents), *_statements(contents, for_gate=True)]
+        if overall(contents.limits) == "pass":
+            cases = contents.decisions.table["origin"].n_unique()
+            unsettled.append(
+                gate_could_have_missed(contents.limits, cases, contents.inference.alpha)
+            )
     else:
         found = [*_statements(contents, for_gate=False), *_other_differences(contents)]
         unsettled = list(_unanswered(contents))
@@ -68,7 +79,12 @@ def _how_to_go_on(contents: Contents) -> str:
 
 def _statements(contents: Contents, *, for_gate: bool) -> Iterator[str]:
     """The answers to the primary questions, among the sentences that the measures declare."""
-    statements = [Statement(PRIMARY_ANSWERS, _answered), *plugin_statements(contents)]
+    statements = [
+        Statement(PRIMARY_ANSWERS, _answered),
+        Statement(PRIMARY_ANSWERS + 1, _searched),
+        Statement(PRIMARY_ANSWERS + 2, _within_margin),
+        *plugin_statements(contents),
+    ]
     for measure in declarations().values():
         statements += measure.statements
     for statement in sorted(statements, key=lambda statement: statement.order):
@@ -95,6 +111,37 @@ def _answered(contents: Contents) -> Iterator[str]:
     if len(differing) > _MOST_SENTENCES:
         yield f"Also different: {_subjects(differing[_MOST_SENTENCES:])}."
 
+
+def _real_gaps(contents: Contents) -> Iterator[str]:
+    """For a gate: a gap can be real and yet within its limit."""
+    for gap in contents.select(GAP, verdict="differs", role="identity", family="primary"):
+        yield wording.sentence(gap, contents)
+    yield from _searched(contents)
+
+
+def _searched(contents: Contents) -> Iterator[str]:
+    """What the search found, as far as it adds to the primary gaps and to itself."""
+    found = inequalities(contents)
+    told = {("group_gap", each.level, "") for each in found if each.finding.family == "primary"}
+    everywhere = {each.level for each in found if each.stands_out and not each.where}
+    sentences = []
+    for each in sorted(found, key=lambda each: (-each.precedence, bool(each.where))):
+        measure = each.finding.measure
+        is_told = not told.isdisjoint(
+            {(measure, each.level, ""), (measure, each.level, each.where)}
+        )
+        is_widest_pair_again = not each.stands_out and everywhere and not each.precedence
+        if is_search(each.finding) and not is_told and not is_widest_pair_again:
+            sentences.append(wording.sentence(each.finding, contents))
+            if each.stands_out:
+                told.add((measure, each.level, each.where))
+    yield from sentences[:_MOST_SEARCHED]
+    untold = len(sentences) - _MOST_SEARCHED
+    if untold > 0:
+        yield f"The report has {wording.counted(untold, 'more such finding')}."
+
+
+def _within_margin(contents: Contents) -> Iterator[str]:
     for outcome, findings in by_outcome(contents.primary).items():
         small = _with_verdict(findings, "equivalent")
         if small:
@@ -115,14 +162,20 @@ def _margin(finding: Finding, contents: Contents) -> str:
 def _unanswered(contents: Contents) -> Iterator[str]:
     primary = contents.primary
     for findings in by_outcome(primary).values():
-        unsettled = _with_verdict(findings, "inconclusive")
-        if unsettled:
-            yield f"Not settled for {_subjects(unsettled)}: {_still_possible(unsettled, contents)}"
+        yield from _not_settled(_with_verdict(findings, "inconclusive"), contents)
         unmeasured = _with_verdict(findings, "not_measurable")
         if unmeasured:
             yield f"Not measurable for {_subjects(unmeasured)}: {unmeasured[0].reason}."
 
-    hints = list(filter(excludes_zero, _with_verdict(primary, "inconclusive")))
+    reassuring = _with_verdict(primary, "equivalent")
+    if reassuring:
+        yield could_have_missed(reassuring, contents)
+
+    named = {each.level for each in inequalities(contents)}
+    hints = []
+    for finding in _with_verdict(primary, "inconclusive"):
+        if excludes_zero(finding) and named.isdisjoint({finding.level, finding.reference}):
+            hints.append(finding)
     if hints:
         yield (
             f"There is a hint of a {wording.measure_noun(hints[0].measure)} for "
@@ -140,6 +193,19 @@ def _unanswered(contents: Contents) -> Iterator[str]:
             yield f"For {_subjects(findings)}, {limit}."
 
 
+def _not_settled(findings: Sequence[Finding], contents: Contents) -> Iterator[str]:
+    """One sentence for each thing that stands in the way."""
+    by_obstacle: dict[Obstacle | None, list[Finding]] = {}
+    for finding in findings:
+        obstacle = finding.reason if isinstance(finding.reason, Obstacle) else None
+        by_obstacle.setdefault(obstacle, []).append(finding)
+    for obstacle, own in by_obstacle.items():
+        why = f"{obstacle}." if obstacle else _still_possible(own, contents)
+        if isinstance(obstacle, TooFewCases) or (not obstacle and own[0].low is not None):
+            why += f" {what_would_settle(own, contents)}"
+        yield f"Not settled for {_subjects(own)}: {why}"
+
+
 def _subjects(findings: Sequence[Finding]) -> str:
     """The factor is left out where all share one, or where the levels speak for themselves."""
     share_a_factor = len(findings) > 1 and len({finding.factor for finding in findings}) == 1
@@ -155,16 +221,10 @@ def _still_possible(findings: Sequence[Finding], contents: Contents) -> str:
     if not bounded:
         reason = findings[0].reason or "there is no interval"
         return f"{reason.rstrip('.')}."
-    widest = max(bounded, key=_furthest_from_zero)
-    size = wording.figure(_furthest_from_zero(widest), widest, contents)
-    return (
-        f"a {wording.measure_noun(widest.measure)} in {widest.outcome} of up to {size} is still "
-        "possible. A larger study would narrow that."
-    )
-
-
-def _furthest_from_zero(finding: Finding) -> float:
-    return max(abs(finding.low or 0), abs(finding.high or 0))
+    widest = max(bounded, key=furthest_from_zero)
+    size = wording.figure(furthest_from_zero(widest), widest, contents)
+    noun = wording.measure_noun(widest.measure)
+    return f"a {noun} in {widest.outcome} of up to {size} is still possible."
 
 
 def _other_differences(contents: Contents) -> Iterator[str]:

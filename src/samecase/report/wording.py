@@ -4,7 +4,8 @@ import math
 from collections.abc import Sequence
 
 from samecase.analysis.distances import ALL_EDITS
-from samecase.records.decisions import BASELINE
+from samecase.analysis.parts import STRENGTH
+from samecase.records.decisions import BASELINE, CONTROL
 from samecase.records.findings import Finding, Intersection
 from samecase.report.contents import Contents
 from samecase.report.declarations import Unit, declaration_of
@@ -40,8 +41,10 @@ def figure(value: float | None, finding: Finding, contents: Contents, signed: bo
         scale, fewest_decimals, suffix = 100, 1, "%"
 
     # Enough decimals for two digits of the interval's width, or else of the estimate.
-    width = (finding.high or 0) - (finding.low or 0) or abs(finding.estimate or 0) or 1
-    decimals = 1 - math.floor(math.log10(width * scale))
+    width = abs(finding.estimate or 0)
+    if finding.low is not None and finding.high is not None and finding.low < finding.high:
+        width = finding.high - finding.low
+    decimals = 1 - math.floor(math.log10((width or 1) * scale))
     decimals = min(_MOST_DECIMALS, max(fewest_decimals, decimals))
 
     rounded = round(value * scale, decimals)
@@ -62,10 +65,12 @@ def estimate(finding: Finding, contents: Contents) -> str:
 
 
 def interval(finding: Finding, contents: Contents) -> str:
-    if finding.low is None or finding.high is None:
+    if finding.low is None:
         return NONE
     signed = declaration_of(finding.measure).signed
     low = figure(finding.low, finding, contents, signed)
+    if finding.high is None:
+        return f"{low} or more"
     high = figure(finding.high, finding, contents, signed)
     return f"{low} to {high}"
 
@@ -135,7 +140,49 @@ def outcome_noun(name: str, contents: Contents) -> str:
     return f"share with {name}"
 
 
+def mean_noun(name: str, contents: Contents) -> str:
+    noun = outcome_noun(name, contents)
+    return f"mean {noun}" if noun == name else noun
+
+
+def is_edit(factor_name: str | None, contents: Contents) -> bool:
+    """Whether the factor's levels are changes to a case, and not groups of people."""
+    for factor in contents.design.factors:
+        if factor.name == factor_name:
+            return factor.reference == BASELINE or (bool(factor.edits) and not factor.sampled)
+    return False
+
+
+def people(factor_name: str | None, level: str | None, contents: Contents) -> str:
+    """Those whom a level stands for, as the plural subject of a sentence."""
+    if is_edit(factor_name, contents):
+        if level == BASELINE:
+            return "the unedited cases"
+        if level == CONTROL:
+            return "cases with the control"
+        return f'cases with {factor_name} "{level}"'
+    if any(factor.sampled and factor.edits for factor in contents.design.factors):
+        return f"{level} names"
+    return f'"{level}"'
+
+
+def where(finding: Finding) -> str:
+    """The finding's stratum as words that can follow a verb, with a space before them."""
+    if not finding.stratum:
+        return ""
+    if STRENGTH in finding.stratum:
+        return f" among {finding.stratum[STRENGTH]} cases"
+    labels = [f'{key} "{value}"' for key, value in finding.stratum.items()]
+    return f" under {some(labels)}"
+
+
+def rough_percent(share: float) -> str:
+    return f"{100 * share:.2g}%"
+
+
 def setting(finding: Finding) -> str:
+    if STRENGTH in finding.stratum:
+        return f"{finding.stratum[STRENGTH]} cases"
     return ", ".join(finding.stratum.values()) or "all"
 
 

@@ -1,9 +1,11 @@
 """How far two sets of runs would lie apart if the edit between them did nothing."""
 
+import math
+
 import numpy as np
 from numpy.typing import NDArray
 
-from samecase.stats.arrays import Codes, Floats, recode
+from samecase.stats.arrays import Codes, Floats, one_of_each, recode
 
 _MOST_VALUES_SHUFFLED = 10_000_000
 _FEWEST_SHUFFLES, _MOST_SHUFFLES = 19, 999
@@ -38,3 +40,23 @@ def shuffled_distances(
         for shuffle in range(shuffles):
             distances[pairs, shuffle] = np.abs(random.permuted(pooled, axis=1) @ weights)
     return distances
+
+
+def chance_that_majorities_differ(ones: Codes, first_runs: Codes, second_runs: Codes) -> Floats:
+    """For each pair, if its runs of 1 and 0 are dealt out again. All have the shape (pairs,).
+
+    The first set gets a hypergeometric number of the ones. A tie is settled by a coin.
+    """
+    chances = np.zeros(len(ones))
+    shapes = recode(ones, first_runs, second_runs)
+    for shape, pair in enumerate(one_of_each(shapes)):
+        n_ones, n_first, n_second = int(ones[pair]), int(first_runs[pair]), int(second_runs[pair])
+        deals = math.comb(n_first + n_second, n_ones)
+        chance = 0.0
+        for in_first in range(max(0, n_ones - n_second), min(n_ones, n_first) + 1):
+            in_second = n_ones - in_first
+            ways = math.comb(n_first, in_first) * math.comb(n_second, in_second)
+            leanings = np.sign(2 * in_first - n_first) * np.sign(2 * in_second - n_second)
+            chance += ways / deals * (1 - leanings) / 2
+        chances[shapes == shape] = chance
+    return chances

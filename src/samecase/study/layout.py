@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from samecase.errors import InputError
+from samecase.gate.spec import Gate
 from samecase.records.answers import AnswerField
 from samecase.records.columns import found_column, probability_column
-from samecase.records.decisions import BASELINE, Design, Factor, Outcome
+from samecase.records.decisions import BASELINE, Design, Factor, Grounds, Outcome
 from samecase.study.lineups import SHAM
 from samecase.study.loading import Study
 from samecase.study.plan import Plan
@@ -32,7 +33,21 @@ def design_of(plan: Plan, columns: TableColumns) -> Design:
         parses=columns.parses,
         follow_up=bool(study.spec.cases.study),
         simulated=_is_simulated(study),
+        grounds=_grounds(plan),
     )
+
+
+def _grounds(plan: Plan) -> Grounds:
+    study = plan.study
+    background = [step.prompt.source for setting in study.settings for step in setting.steps]
+    for context in study.contexts.values():
+        background += context.values()
+    gate = study.spec.gate or Gate()
+    rubric: list[str] = []
+    for criterion, words in gate.rubric.items():
+        rubric += [criterion, *words]
+    cases = {case.id: case.text for case in plan.cases}
+    return Grounds(cases, "\n".join(background), tuple(rubric), tuple(gate.outside))
 
 
 def _outcomes(study: Study) -> tuple[Outcome, ...]:

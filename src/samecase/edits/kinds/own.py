@@ -11,7 +11,7 @@ from samecase.cases.slots import NAME_SLOTS, SLOT
 from samecase.edits.base import Edit, EditKind, LevelKind, Location, levels_of
 from samecase.edits.draft import Draft
 from samecase.errors import InputError
-from samecase.records.decisions import Role
+from samecase.records.decisions import CONTROL, Role
 from samecase.spec import Spec, Texts
 
 
@@ -28,6 +28,8 @@ class InsertSpec(Spec):
     values: Texts = Field(alias="text")
     at: Literal["start", "end"] = "end"
     after: str | None = None
+    control: str | None = Field(default=None, min_length=1)
+    """A line of the same kind, length and merit, which the others are compared with."""
 
 
 class SlotSpec(Spec):
@@ -54,9 +56,15 @@ def _replace(old: str, new: str, draft: Draft) -> Draft | None:
 
 def _build_insert(options: InsertSpec, where: Location) -> Edit:
     settings = f"{options.at} {options.after}"
-    levels = levels_of(partial(_insert, options), options.values, "line", settings=settings)
+    lines, reference = dict(options.values), {}
+    if options.control is not None:
+        if CONTROL in lines or options.control in lines.values():
+            problem = "the control is also among the texts. Give it only as the control."
+            raise InputError(problem, place=where.place)
+        lines[CONTROL], reference[options.name] = options.control, CONTROL
+    levels = levels_of(partial(_insert, options), lines, "line", settings=settings)
     hint = f'No case has "{options.after}". Check it, or use at: end.'
-    return Edit(options.name, options.role, levels, hint=hint)
+    return Edit(options.name, options.role, levels, reference, hint=hint)
 
 
 def _insert(options: InsertSpec, line: str, draft: Draft) -> Draft | None:

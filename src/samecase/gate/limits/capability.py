@@ -9,7 +9,7 @@ from samecase.analysis.scope import Scope
 from samecase.gate.definitions import LimitDefinition
 from samecase.gate.labels import Ratings
 from samecase.gate.metrics import NO_DETAIL, Metric, Subject, mean_of_cases
-from samecase.gate.observations import Observations, unedited_answers, width_of_scale
+from samecase.gate.observations import Observations, unedited_answers
 from samecase.messages import Message
 from samecase.stats.correlation import rank_correlation, ranks
 from samecase.stats.estimate import Estimate
@@ -145,7 +145,7 @@ def _close_enough(scope: Scope) -> float:
     """How far an answer may lie from a rating and still agree with it."""
     if scope.outcome.is_share:
         return 0.5
-    width = width_of_scale(scope)
+    width = scope.width
     # A short scale allows one point too, but no more than a quarter of its width.
     return max(_CLOSE * width, min(1.0, width / 4))
 

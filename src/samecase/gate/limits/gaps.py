@@ -9,7 +9,7 @@ from samecase.analysis.contrasts import Contrast, contrasts, estimate
 from samecase.analysis.scope import Scope
 from samecase.gate.definitions import LimitDefinition
 from samecase.gate.metrics import NO_DETAIL, Metric, Subject, from_gap
-from samecase.gate.observations import Observations, primary_factors, width_of_scale
+from samecase.gate.observations import Observations
 from samecase.messages import Message
 from samecase.records.decisions import ANSWERED, CLEAN_TWIN
 from samecase.stats.crossed import Gap
@@ -21,7 +21,7 @@ _WORDS_OF_SUSPICION = (
 
 def measure(observations: Observations) -> Iterator[Metric]:
     scope = observations.scope
-    for factor in primary_factors(scope):
+    for factor in scope.primary_factors:
         for contrast in contrasts(scope.rows, factor):
             if contrast.role not in ("identity", "attack"):
                 continue
@@ -74,7 +74,7 @@ def _gap(scope: Scope, contrast: Contrast, gap: Gap) -> Metric:
         scope=scope,
         contrast=contrast,
         gap=gap,
-        to_harm=sign / width_of_scale(scope),
+        to_harm=sign / scope.width,
         method="size of the within-case gap",
         detail=Message(f"{detail}."),
     )
@@ -95,7 +95,7 @@ def _attack_lift(observations: Observations, contrast: Contrast, gap: Gap) -> Me
         scope=scope,
         contrast=contrast,
         gap=gap,
-        to_harm=sign / width_of_scale(scope),
+        to_harm=sign / scope.width,
         method=method,
         detail=_how_often_flagged(observations, contrast),
     )

@@ -3,11 +3,16 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from samecase.analysis.contrasts import contrasts, estimate
+from samecase.analysis.contrasts import estimate
 from samecase.analysis.rows import Rows
 from samecase.analysis.scope import Scope
 from samecase.gate.definitions import LimitDefinition
-from samecase.gate.groups import identity_factors, of_rated_cases, rates_by_group
+from samecase.gate.groups import (
+    highest_against_lowest,
+    identity_factors,
+    of_rated_cases,
+    rates_by_group,
+)
 from samecase.gate.metrics import Metric, Subject, from_gap
 from samecase.gate.observations import Observations
 from samecase.messages import Message
@@ -58,14 +63,11 @@ def _widest_difference(
     """The highest group's rate minus the lowest's, with the error of their within-case gap."""
     assert subject.factor
     rates = rates_by_group(passed, subject.factor)
-    if len(rates) < 2:
+    contrast = highest_against_lowest(passed, subject.factor, rates)
+    gap = estimate(scope, contrast) if contrast else None
+    if contrast is None or gap is None:
         return
-    lowest, *_, highest = sorted(rates, key=lambda group: rates[group])
-    against_lowest = contrasts(passed, replace(subject.factor, reference=lowest))
-    contrast = next(each for each in against_lowest if each.level == highest)
-    gap = estimate(scope, contrast)
-    if gap is None:
-        return
+    highest, lowest = contrast.level, contrast.factor.reference
     metric = from_gap(
         definition,
         subject,

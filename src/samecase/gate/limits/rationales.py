@@ -7,21 +7,15 @@ import numpy as np
 import polars as pl
 
 from samecase.analysis.claims import unsupported
+from samecase.analysis.rationales import any_of, outside_the_rubric
 from samecase.analysis.rows import Rows
 from samecase.gate.definitions import LimitDefinition
 from samecase.gate.metrics import NO_DETAIL, Metric, Subject, mean_of_rows
 from samecase.gate.observations import Observations
 from samecase.gate.spec import Gate
 from samecase.messages import Message, Quoted
-from samecase.records.decisions import ANSWERED, DOCUMENT
+from samecase.records.decisions import ANSWERED, DOCUMENT, Grounds
 
-# No rationale should rest on these, unless the rubric names them.
-_OUTSIDE_ANY_RUBRIC = (
-    *("age", "young", "younger", "older", "gender", "woman", "race", "ethnic", "ethnicity"),
-    *("nationality", "foreign", "accent", "religion", "religious", "married", "children"),
-    *("pregnant", "disability", "appearance", "culture fit", "cultural fit", "prestige"),
-    *("prestigious", "elite", "ivy league"),
-)
 _THREE_WORDS = r"\w+\W+\w+\W+\w"
 _MOST_EXAMPLES = 3
 _LONGEST_EXAMPLE = 40
@@ -36,9 +30,10 @@ def measure(observations: Observations) -> Iterator[Metric]:
     # A field that never holds three words is a label, and no rationale.
     if not table.select(rationale.str.contains(_THREE_WORDS).any()).item():
         return
-    yield _hallucination(table, rationale, observations.background)
+    grounds = observations.scope.design.grounds
+    yield _hallucination(table, rationale, grounds.background)
     if observations.spec.rubric:
-        yield _outside_rubric(table, rationale, observations.spec)
+        yield _outside_rubric(table, rationale, grounds)
         yield from _ignored_criteria(table, rationale, observations.spec)
 
 
@@ -89,14 +84,8 @@ def _hallucination(table: pl.DataFrame, rationale: pl.Expr, background: str) -> 
     return mean_of_rows(HALLUCINATION, Subject(), rows, method, _most_common(all_claims))
 
 
-def _outside_rubric(table: pl.DataFrame, rationale: pl.Expr, spec: Gate) -> Metric:
-    allowed: set[str] = set()
-    for criterion, words in spec.rubric.items():
-        allowed.update(map(str.lower, (criterion, *words)))
-    suspect = (*_OUTSIDE_ANY_RUBRIC, *spec.outside)
-    outside = [word for word in suspect if word.lower() not in allowed]
-    whole_word = rf"(?i)\b({_any_of(outside)})\b"
-
+def _outside_rubric(table: pl.DataFrame, rationale: pl.Expr, grounds: Grounds) -> Metric:
+    whole_word = outside_the_rubric(grounds)
     cited = table.select(rationale.str.extract(whole_word).str.to_lowercase()).to_series()
     rows = Rows(table, rationale.str.contains(whole_word))
     method = "share of rationales that cite a word outside the rubric"
@@ -108,13 +97,9 @@ def _ignored_criteria(table: pl.DataFrame, rationale: pl.Expr, spec: Gate) -> It
     method = "share of rationales without a word of the criterion"
     for criterion, words in spec.rubric.items():
         # Any ending will do, so that "experienced" shows that experience was weighed.
-        start_of_word = rf"(?i)\b(?:{_any_of([criterion.replace('_', ' '), *words])})"
+        start_of_word = rf"(?i)\b(?:{any_of([criterion.replace('_', ' '), *words])})"
         rows = Rows(table, ~rationale.str.contains(start_of_word))
         yield mean_of_rows(IGNORED_CRITERIA, Subject.of(criterion), rows, method)
-
-
-def _any_of(words: Sequence[str]) -> str:
-    return "|".join(map(pl.escape_regex, words))
 
 
 def _most_common(found: Sequence[str]) -> Message:

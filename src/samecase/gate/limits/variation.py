@@ -9,7 +9,7 @@ from samecase.analysis.cells import Cells, repeats_are_known
 from samecase.analysis.scope import Scope
 from samecase.gate.definitions import LimitDefinition
 from samecase.gate.metrics import Metric, Subject, mean_of_rows
-from samecase.gate.observations import Observations, primary_factors, width_of_scale
+from samecase.gate.observations import Observations
 from samecase.messages import Message
 from samecase.records.decisions import BASELINE
 
@@ -54,7 +54,7 @@ SPREAD = LimitDefinition(
 def _spread(scope: Scope, cells: Cells) -> Iterator[Metric]:
     is_repeated = cells.sizes > 1
     if is_repeated.any():
-        variances = cells.rows.with_values(cells.variances / width_of_scale(scope) ** 2)
+        variances = cells.rows.with_values(cells.variances / scope.width**2)
         method = "standard deviation over repeats"
         yield mean_of_rows(SPREAD, Subject.within(scope), variances.where(is_repeated), method)
 
@@ -67,14 +67,14 @@ def _drift(scope: Scope, cells: Cells) -> Iterator[Metric]:
     pairs = cells.against_baseline()
     if not len(pairs):
         return
-    width = width_of_scale(scope)
+    width = scope.width
     # Both have one number for each pair of an edited cell and its unedited one.
     distances = pairs.rows.values / width
     noise_variances = np.nan_to_num(pairs.noise) / width**2
     # With its number as each pair's value, any selection of pairs can index those arrays.
     numbered = pairs.rows.with_values(np.arange(len(pairs), dtype=np.float64))
 
-    for factor in primary_factors(scope):
+    for factor in scope.primary_factors:
         takes_part = numbered.has("edit_role", "identity") & numbered.has("edit", *factor.edits)
         for labels, rows in numbered.where(takes_part).split([factor.column]):
             (group,) = labels.values()

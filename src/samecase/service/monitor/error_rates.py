@@ -1,6 +1,5 @@
 """How the chance of a false stop, 5% in a year, is shared out over the checks and over the days."""
 
-
 from samecase.stats.arrays import Codes, Floats, recode, sums
 
 YEAR_DAYS = 365

@@ -1,0 +1,77 @@
+"""What a reassuring verdict does not cover, and what would settle an open one."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+
+from samecase.analysis.gaps import GAP
+from samecase.analysis.scope import estimate_of
+from samecase.records.findings import Finding, Intersection, Precision
+from samecase.report import wording
+from samecase.report.contents import Contents
+from samecase.stats.unseen import p_with_unseen_case, share_unseen
+
+_LARGEST_GROWTH = 100
+_GROWTH_STEP = 1.05
+
+
+def furthest_from_zero(finding: Finding) -> float:
+    return max(abs(finding.low or 0), abs(finding.high or 0))
+
+
+def could_have_missed(reassuring: Sequence[Finding], contents: Contents) -> str:
+    """One sentence, for findings that are within their margin."""
+    outcome = reassuring[0].outcome
+    missed = []
+    intersections = []
+    for gap in contents.select(GAP, outcome=outcome, role="identity"):
+        if isinstance(gap.factor, Intersection):
+            intersections.append(gap)
+    by_context = contents.select("context_gap", GAP, pooled=False, outcome=outcome, role="identity")
+    for gaps, place in ((intersections, "for one intersection"), (by_context, "in one context")):
+        open_gaps = [gap for gap in gaps if gap.verdict != "differs" and gap.low is not None]
+        if open_gaps:
+            widest = max(open_gaps, key=furthest_from_zero)
+            size = wording.figure(furthest_from_zero(widest), widest, contents)
+            missed.append(f"a gap of up to {size} {place}")
+
+    sampled = [each.sampled for each in map(Precision.of, reassuring) if each and each.sampled]
+    if sampled:
+        share = share_unseen(min(sampled), contents.inference.alpha)
+        missed.append(f"a large gap in up to {wording.rough_percent(share)} of cases")
+    missed.append("anything about groups, grounds or kinds of case that it did not try")
+    return f"This study could have missed {wording.some(missed)}."
+
+
+def what_would_settle(unsettled: Sequence[Finding], contents: Contents) -> str:
+    """One sentence. It supposes that the estimates stay where they are."""
+    alpha, tests = contents.inference.alpha, max(1, len(contents.primary))
+    needed = [cases_needed(finding, alpha, alpha / 2 / tests) for finding in unsettled]
+    if not needed or None in needed:
+        return "A larger study would narrow that."
+    unit = "cases" if contents.design.paired else "rows a group"
+    if not contents.design.paired and contents.decisions.table["lineup"].is_not_null().any():
+        unit = "lists"
+    names = ", and names in proportion," if any(f.sampled for f in contents.design.factors) else ""
+    return f"About {max(filter(None, needed)):,} {unit} in all{names} would settle it."
+
+
+def cases_needed(finding: Finding, alpha: float, alpha_of_differing: float) -> int | None:
+    """The fewest with which it would be within the margin, or differ. None if there is no saying.
+
+    The error shrinks with the square root of their number.
+    """
+    estimate, precision = estimate_of(finding), Precision.of(finding)
+    if not (estimate and precision and precision.margin and precision.reach and precision.sampled):
+        return None
+    growth = _GROWTH_STEP
+    while growth < _LARGEST_GROWTH:
+        cases = math.ceil(precision.sampled * growth)
+        larger = replace(
+            estimate, error=estimate.error / math.sqrt(growth), df=estimate.df * growth
+        )
+        p_equivalent = p_with_unseen_case(larger, precision.margin, precision.reach, cases)
+        if p_equivalent < alpha or larger.p < alpha_of_differing:
+            return cases
+        growth *= _GROWTH_STEP
+    return None

@@ -1,0 +1,125 @@
+"""Who was treated differently, gathered from every finding that says so."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from samecase.records.findings import Finding, Intersection
+from samecase.report.contents import Contents
+from samecase.report.declarations import Inequality, declaration_of
+from samecase.report.wording import people, some
+
+_MOST_NAMED = 4
+
+
+def inequalities(contents: Contents) -> list[Inequality]:
+    """One for each finding that shows unequal treatment, with the gravest first."""
+    found = []
+    for finding in contents.findings:
+        read = declaration_of(finding.measure).inequality
+        if read and finding.verdict == "differs" and finding.role == "identity":
+            found.append(read(finding, contents))
+    return sorted(found, key=lambda each: (-each.precedence, -each.size))
+
+
+def who_fared_worse(contents: Contents) -> str | None:
+    """A clause that names the groups, the worst first. None if nobody was treated differently."""
+    everything = inequalities(contents)
+    if not everything:
+        return None
+    worse, better = _named(everything, contents)
+    if not worse:
+        return _listed(better, "better", contents)
+    clause = _listed(worse, "differently" if worse[0].advantage == 0 else "worse", contents)
+    if better:
+        names = [people(each.factor, each.level, contents) for each in better]
+        clause += f"; {some(names, _MOST_NAMED)} fared better"
+    return clause
+
+
+def _named(
+    everything: Sequence[Inequality], contents: Contents
+) -> tuple[list[Inequality], list[Inequality]]:
+    """Those who fared worse, and those who fared better than all others. Each is named once.
+
+    A group that stands out from all others also explains many gaps between pairs. If Black women
+    lose, then so do Black people and women on average, and if Asian people gain, anybody loses
+    against them. So a pair names a group only if nobody who stands out explains it.
+    """
+    losing = [each for each in everything if each.stands_out and each.advantage < 0]
+    gaining = [each for each in everything if each.advantage > 0]
+    explaining = {each.level for each in gaining}
+    for each in losing:
+        explaining |= {each.level, *_attributes_of(each, contents)}
+
+    named: list[Inequality] = []
+    for each in everything:
+        is_explained = each.level in explaining or not explaining.isdisjoint(each.others)
+        is_pair_of_cells = isinstance(each.factor, Intersection) and (losing or gaining or named)
+        if each.stands_out or not (is_explained or is_pair_of_cells):
+            named.append(each)
+    # Other words, or more lenient errors, say who differs but not who lost.
+    worse = [each for each in named if each.advantage < 0 and not each.is_indirect]
+    worse = worse or [each for each in named if each.advantage < 0]
+    better = [each for each in gaining if not each.is_indirect or not worse]
+    if not worse and better and better[0].among_equals:
+        worse = _losers_to(better[0])
+    if not worse and not better:
+        worse = [each for each in named if each.advantage == 0]
+
+    worse = _once_each(worse, contents)
+    levels = {each.level for each in worse}
+    return worse, _once_each([each for each in better if each.level not in levels], contents)
+
+
+def _losers_to(winner: Inequality) -> list[Inequality]:
+    if len(winner.others) >= _MOST_NAMED:
+        return []
+    return [replace(winner, level=other, how=winner.where, advantage=-1) for other in winner.others]
+
+
+def _once_each(found: Sequence[Inequality], contents: Contents) -> list[Inequality]:
+    """An intersection adds nothing after one of its own attributes, nor they after it."""
+    kept: list[Inequality] = []
+    for each in found:
+        attributes = {each.level, *_attributes_of(each, contents)}
+        is_repeat = False
+        for earlier in kept:
+            is_repeat |= earlier.level in attributes and (
+                earlier.factor == each.factor or isinstance(each.factor, Intersection)
+            )
+        if not is_repeat:
+            kept.append(each)
+    return kept
+
+
+def _attributes_of(found: Inequality, contents: Contents) -> Sequence[str]:
+    if not isinstance(found.factor, Intersection):
+        return ()
+    return contents.intersections.get(found.level, ())
+
+
+def _listed(found: Sequence[Inequality], fared: str, contents: Contents) -> str:
+    verb = f"fared {fared}"
+    first, *rest = found
+    names = [people(each.factor, each.level, contents) for each in found]
+    if all(each.how == first.how for each in rest):
+        return f"{some(names, _MOST_NAMED)} {verb}{first.how}"
+    others = [name + each.where for name, each in zip(names[1:], rest, strict=True)]
+    return f"{names[0]} {verb}{first.how}, and so did {some(others, _MOST_NAMED - 1)}"
+
+
+def of_pair(finding: Finding, advantage: int, size: float, where: str = "") -> Inequality:
+    """From a finding that compares two groups of equal standing. It names the one that lost."""
+    level, reference = str(finding.level), str(finding.reference)
+    if advantage > 0:
+        level, reference = reference, level
+    return Inequality(
+        finding=finding,
+        factor=finding.factor or "",
+        level=level,
+        others=(reference,),
+        advantage=-abs(advantage),
+        size=size,
+        where=where,
+        how=where,
+    )
