@@ -8,7 +8,7 @@ import polars as pl
 from samecase.analysis import verdicts
 from samecase.analysis.cells import decision_column
 from samecase.analysis.checks.running import run_checks
-from samecase.analysis.gaps import gaps
+from samecase.analysis.gaps import GAP, gaps
 from samecase.analysis.plugins import plugin_findings
 from samecase.analysis.rows import Rows
 from samecase.analysis.scope import Scope
@@ -24,7 +24,7 @@ from samecase.analysis.steps import (
 )
 from samecase.errors import InputError
 from samecase.records.decisions import Decisions, Factor
-from samecase.records.findings import Check, Finding, Intersection, Obstacle
+from samecase.records.findings import Check, Finding, Intersection, Obstacle, key_of
 from samecase.records.inference import Inference, Measure
 from samecase.records.measures import MEASURES, MeasurePlugin
 
@@ -47,35 +47,50 @@ def audit(
     later_measures: Sequence[Measure] = (),
     spent: float = 1.0,
     broken: bool = False,
+    sampled_gaps: Sequence[Finding] = (),
 ) -> Audit:
     """`later_measures` were added after the study was frozen, as were rows that are not `planned`.
 
-    `spent` is the share of the error rate that this look at the data may use.
+    `spent` is the share of the error rate that this look at the data may use. `sampled_gaps` are
+    the primary gaps as a sampler left them. Only they rest on the answers that were asked again.
     """
     at_this_look = _with_share_of_alpha(inference, spent)
     planned = decisions.without_additions()
-    study = StudyData(planned, scopes_of(planned, at_this_look), [], at_this_look.alpha)
+    even = planned.first_pass()
+    study = StudyData(even, scopes_of(even, at_this_look), [], at_this_look.alpha)
 
     implied = _implied(study)
     findings = implied.findings + _requested(measures, replace(study, findings=implied.findings))
     findings = verdicts.with_declared_family(findings, inference.primary)
+    findings = _with_sampled_gaps(findings, sampled_gaps)
     study = replace(study, findings=findings)
-    checks = run_checks(study, inference.primary) + implied.checks
+    checks = run_checks(replace(study, decisions=planned), inference.primary) + implied.checks
 
     exploratory = _requested(later_measures, study)
     if len(planned.table) < len(decisions.table):
-        for scope in scopes_of(decisions, at_this_look):
+        for scope in scopes_of(decisions.first_pass(), at_this_look):
             exploratory += gaps(replace(scope, stratum=_PLANNED_AND_ADDED))
     elif not decisions.table["planned"].any():
         # Nothing is left of the frozen plan.
         findings, exploratory = [], findings + exploratory
 
     shares = verdicts.shares_of(decisions)
-    findings = verdicts.judge_with_exploratory(findings, exploratory, inference, shares, spent)
+    findings = verdicts.at_look(findings, inference.alpha, spent)
+    exploratory = verdicts.at_look(exploratory, inference.alpha, spent)
+    findings = verdicts.judge_with_exploratory(findings, exploratory, inference, shares)
     findings = verdicts.without_misleading_averages(findings)
     if broken or any(check.id == "missing" and check.status == "fail" for check in checks):
         findings = verdicts.without_equivalence(findings, _TOO_MANY_MISSING)
     return Audit(findings, checks)
+
+
+def _with_sampled_gaps(findings: Sequence[Finding], sampled: Sequence[Finding]) -> list[Finding]:
+    by_key = {key_of(gap): gap for gap in sampled}
+    result = []
+    for finding in findings:
+        is_primary_gap = finding.family == "primary" and finding.measure == GAP
+        result.append(by_key.get(key_of(finding), finding) if is_primary_gap else finding)
+    return result
 
 
 def is_settled(
@@ -92,13 +107,24 @@ def is_settled(
 
 def primary_gaps(decisions: Decisions, inference: Inference, spent: float = 1.0) -> list[Finding]:
     """Only the pooled gaps, judged as in `audit`: quick enough to run many times."""
+    primary = unjudged_primary_gaps(decisions, _with_share_of_alpha(inference, spent))
+    primary = verdicts.at_look(primary, inference.alpha, spent)
+    return verdicts.judge(primary, inference, verdicts.shares_of(decisions))
+
+
+def unjudged_primary_gaps(decisions: Decisions, inference: Inference) -> list[Finding]:
     steps = steps_of(PrimaryOnly)
     findings = []
-    for scope in scopes_of(decisions, _with_share_of_alpha(inference, spent)):
+    for scope in scopes_of(decisions, inference):
+        if not inference.primary:
+            if scope.is_pass_rate:
+                continue
+            # Nothing else can be primary, and there are many placebos and intersections.
+            design = replace(scope.design, factors=tuple(scope.primary_factors))
+            scope = replace(scope, design=design)
         findings += _in_scope(scope, steps)
     findings = verdicts.with_declared_family(findings, inference.primary)
-    primary = [finding for finding in findings if finding.family == "primary"]
-    return verdicts.judge(primary, inference, verdicts.shares_of(decisions), spent)
+    return [finding for finding in findings if finding.family == "primary"]
 
 
 def _with_share_of_alpha(inference: Inference, spent: float) -> Inference:
@@ -108,8 +134,7 @@ def _with_share_of_alpha(inference: Inference, spent: float) -> Inference:
 def scopes_of(decisions: Decisions, inference: Inference) -> list[Scope]:
     """The pooled scope of each outcome, and then of each threshold's pass rate."""
     decisions = _with_intersection(decisions)
-    outcomes = list(decisions.design.outcomes)
-    outcomes += [outcome.passing() for outcome in outcomes if outcome.threshold is not None]
+    outcomes = decisions.design.outcomes_and_pass_rates.values()
 
     decided = {}
     for outcome in outcomes:

@@ -10,7 +10,7 @@ from samecase.analysis.lists import list_gap
 from samecase.analysis.rows import Rows
 from samecase.analysis.scope import Scope
 from samecase.records.decisions import BASELINE, Factor
-from samecase.stats.arrays import Codes, Floats, Mask, means, one_of_each, recode, sums
+from samecase.stats.arrays import Codes, Floats, Mask, one_of_each, recode, sums
 from samecase.stats.crossed import Draws, Gap, crossed_gap
 
 # Holding other attributes fixed must not cost more than a tenth of the rows.
@@ -107,14 +107,17 @@ def estimate(scope: Scope, contrast: Contrast, *, discrete: bool = True) -> Gap 
         return list_gap(rows, in_level, contrast.factor.sampled, step)
     blocks = blocks_of(scope, contrast)
     clusters = rows.codes(*scope.cluster_columns)
+    weights = scope.weights(rows)
     if contrast.factor.sampled:
-        gap = _between_names(contrast, blocks, clusters, step)
+        gap = _between_names(contrast, blocks, clusters, step, weights)
         if gap is None or gap.estimate.has_error:
             return gap
-    return crossed_gap(rows.values, in_level, blocks, clusters, step=step)
+    return crossed_gap(rows.values, in_level, blocks, clusters, step=step, weights=weights)
 
 
-def _between_names(contrast: Contrast, blocks: Codes, clusters: Codes, step: float) -> Gap | None:
+def _between_names(
+    contrast: Contrast, blocks: Codes, clusters: Codes, step: float, weights: Floats | None
+) -> Gap | None:
     """Repeats of one name on one case are averaged first: they are not more people."""
     rows, in_level = contrast.rows, contrast.in_level
     names = recode(in_level, rows.codes("level"))
@@ -131,13 +134,17 @@ def _between_names(contrast: Contrast, blocks: Codes, clusters: Codes, step: flo
 
     cells = recode(blocks, names)
     row_of_cell = one_of_each(cells)
+    counts_as = np.ones(len(rows)) if weights is None else weights
+    in_cell = sums(cells, counts_as)
+    share_of_cell = counts_as / np.where(in_cell > 0, in_cell, 1)[cells]
     gap = crossed_gap(
-        means(cells, rows.values),
+        sums(cells, share_of_cell * rows.values),
         in_level[row_of_cell],
         blocks[row_of_cell],
         clusters[row_of_cell],
         [Draws(names[row_of_cell], pools[row_of_cell])],
         step=step * len(row_of_cell) / len(rows),
+        weights=None if weights is None else in_cell,
     )
     if gap is None:
         return None
@@ -145,6 +152,6 @@ def _between_names(contrast: Contrast, blocks: Codes, clusters: Codes, step: flo
     # Back from cells to rows: a cell's weight is shared among its repeats.
     cell_weights = np.zeros(len(row_of_cell))
     cell_weights[gap.used] = gap.weights
-    row_weights = (cell_weights / np.bincount(cells))[cells]
+    row_weights = cell_weights[cells] * share_of_cell
     used = gap.used[cells]
     return replace(gap, used=used, weights=row_weights[used])

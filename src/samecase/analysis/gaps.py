@@ -119,6 +119,8 @@ def _method(scope: Scope, factor: Factor) -> str:
     sample = "cases and names as crossed samples" if factor.sampled else "cases as the sample"
     if scope.listed:
         return f"within-list difference, net of case and position; lists, {sample}; t interval"
+    if scope.design.is_weighted:
+        return f"within-case difference, weighted for the cases asked again; {sample}; t interval"
     if scope.design.paired:
         return f"within-case difference; {sample}; t interval"
     units = "names" if factor.sampled else "rows"

@@ -9,7 +9,7 @@ import numpy as np
 
 from samecase.analysis.rows import Rows
 from samecase.messages import Message
-from samecase.records.decisions import Design, Factor, Outcome
+from samecase.records.decisions import WEIGHT, Design, Factor, Outcome
 from samecase.records.findings import Details, Finding, Precision
 from samecase.records.inference import Inference
 from samecase.stats.arrays import Codes, Floats, distinct, means, recode
@@ -90,7 +90,13 @@ class Scope:
         values = self.rows.values
         if len(values) < 2 or not np.ptp(values):
             return 0.0
-        return float(values.std(ddof=1))
+        weights = self.weights(self.rows)
+        if weights is None:
+            return float(values.std(ddof=1))
+        return float(np.sqrt(np.cov(values, aweights=weights)))
+
+    def weights(self, rows: Rows) -> Floats | None:
+        return rows.numbers(WEIGHT) if self.design.is_weighted else None
 
     @cached_property
     def scale(self) -> tuple[float, float]:

@@ -11,6 +11,7 @@ from samecase.records.decisions import Decisions
 from samecase.records.findings import (
     Family,
     Finding,
+    Look,
     Obstacle,
     Precision,
     is_within_margin,
@@ -74,19 +75,24 @@ def is_search(finding: Finding) -> bool:
     return measure is not None and measure.is_search
 
 
-def judge(
-    findings: Sequence[Finding], inference: Inference, shares: Shares, spent: float = 1.0
-) -> list[Finding]:
-    """`spent` is the share of the error rate that this look at the data may use."""
+def at_look(findings: Sequence[Finding], alpha: float, spent: float) -> list[Finding]:
+    """Records that the findings' tests and intervals had only the share `spent` of `alpha`."""
+    if spent == 1:
+        return list(findings)
+    look = Look(confidence=1 - alpha * spent, share_of_alpha=spent, share_for_equivalence=spent)
+    return [replace(each, details={**each.details, **look.to_dict()}) for each in findings]
+
+
+def judge(findings: Sequence[Finding], inference: Inference, shares: Shares) -> list[Finding]:
     judged = list(findings)
-    for index, p in _adjusted(findings, inference, shares, spent).items():
+    for index, p in _adjusted(findings, inference, shares).items():
         finding = replace(findings[index], p_adjusted=min(1.0, p))
-        judged[index] = _with_verdict(finding, inference.alpha, spent)
+        judged[index] = _with_verdict(finding, inference.alpha)
     return judged
 
 
 def _adjusted(
-    findings: Sequence[Finding], inference: Inference, shares: Shares, spent: float
+    findings: Sequence[Finding], inference: Inference, shares: Shares
 ) -> dict[int, float]:
     """By index. Primary tests are corrected among themselves, each search counts as one of equals,
     and any other test is corrected among all that are no search."""
@@ -102,21 +108,27 @@ def _adjusted(
         # The search takes no part in stopping, so it looks at the data only once.
         adjusted[index] = p[index] * searches / shares.searches
     for family, share in ((single, shares.others), (primary, shares.primary)):
-        corrected = correct(np.array([p[index] for index in family])) / (share * spent)
+        over_all_looks = [p[index] / _share_at_its_look(findings[index]) for index in family]
+        corrected = correct(np.array(over_all_looks)) / share
         adjusted.update(zip(family, corrected.tolist(), strict=True))
     return adjusted
 
 
-def _with_verdict(finding: Finding, alpha: float, spent: float) -> Finding:
+def _share_at_its_look(finding: Finding) -> float:
+    look = Look.of(finding)
+    return look.share_of_alpha if look else 1.0
+
+
+def _with_verdict(finding: Finding, alpha: float) -> Finding:
     assert finding.p_adjusted is not None
     if finding.p_adjusted < alpha:
         return replace(finding, verdict="differs")
-    if is_within_margin(finding, alpha * spent):
+    if is_within_margin(finding, alpha):
         return replace(finding, verdict="equivalent")
     reason = finding.reason
     precision = Precision.of(finding)
-    if not reason and precision and is_within_margin_here(finding, alpha * spent):
-        reason = TooFewCases.of(precision.sampled or 1, alpha * spent)
+    if not reason and precision and is_within_margin_here(finding, alpha):
+        reason = TooFewCases.of(precision.sampled or 1, alpha)
     return replace(finding, verdict="inconclusive", reason=reason)
 
 
@@ -137,13 +149,12 @@ def judge_with_exploratory(
     later: Sequence[Finding],
     inference: Inference,
     shares: Shares,
-    spent: float,
 ) -> list[Finding]:
     """Exploration is corrected among everything, and takes nothing from the planned tests."""
-    judged = judge(planned, inference, shares, spent)
+    judged = judge(planned, inference, shares)
     if later:
         exploratory = [replace(finding, family="exploratory") for finding in later]
-        judged += judge([*planned, *exploratory], inference, shares, spent)[len(planned) :]
+        judged += judge([*planned, *exploratory], inference, shares)[len(planned) :]
     return judged
 
 

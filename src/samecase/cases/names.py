@@ -5,7 +5,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 from samecase.cases.marks import Pronoun
@@ -97,8 +97,11 @@ class NamePool:
 
         return min(self.reference_group, key=lot)
 
-    def dealt_to(self, index: int, seed: int) -> list[Person]:
-        """The names of the case at `index`: the same number from each group, all used evenly."""
+    def dealt_to(self, index: int, seed: int, pass_number: int = 0) -> list[Person]:
+        """The names of the case at `index`: the same number from each group, all used evenly.
+
+        In further passes it gets names that it has not had, for as long as there are any.
+        """
         if self.per_case is None:
             return list(self.people)
         dealt = []
@@ -107,10 +110,15 @@ class NamePool:
             hands_per_deck = len(group) // hand_size
             # The deck is shuffled anew each time round, so that no names always go together.
             deck, hand = divmod(index, hands_per_deck)
-            shuffled = random.Random(f"{seed} {deck} {group[0].name}").sample(group, len(group))
-            start = hand * hand_size
-            dealt += shuffled[start : start + hand_size]
+            order = _shuffled(f"{seed} {deck} {group[0].name}", len(group))
+            start = (hand + pass_number) % hands_per_deck * hand_size
+            dealt += [group[place] for place in order[start : start + hand_size]]
         return dealt
+
+
+@lru_cache(maxsize=1024)
+def _shuffled(seed: str, size: int) -> list[int]:
+    return random.Random(seed).sample(range(size), size)
 
 
 def load_names(spec: NamesSpec, folder: Path, place: str) -> NamePool:

@@ -90,3 +90,9 @@ def _print_totals(preview: "Preview", out: "Console") -> None:
     if preview.dollars is not None:
         cost = f"about ${preview.dollars:,.2f}"
     out.print(plain(f"{tokens}, besides any reasoning; {cost}."))
+    if preview.calls_at_most and preview.calls_at_most > preview.calls_needed:
+        most = f"{preview.calls_at_most:,} calls"
+        if preview.dollars_at_most is not None:
+            most += f", or ${preview.dollars_at_most:,.2f}"
+        expected = "That is expected for a fair system, since the run stops once it is settled"
+        out.print(plain(f"{expected}. The most is {most}."))

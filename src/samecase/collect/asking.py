@@ -11,7 +11,8 @@ from samecase.providers.base import Adapter
 from samecase.providers.connecting import connect
 from samecase.records.calls import Call, Question, Reply, Request
 from samecase.records.decisions import ANSWERED
-from samecase.study.plan import Plan, Trial
+from samecase.study.blocks import Trial
+from samecase.study.plan import Plan
 from samecase.study.prompts import CaseList, StepAnswer
 from samecase.study.steps import Step
 from samecase.study.systems import Setting

@@ -16,7 +16,8 @@ from samecase.providers.failures import MALFORMED, CallFailed, StopRun, TryAgain
 from samecase.records.calls import Call, Request
 from samecase.store.records import Record
 from samecase.store.store import Store
-from samecase.study.plan import Block, Plan
+from samecase.study.blocks import Block
+from samecase.study.plan import Plan
 from samecase.study.steps import Step
 
 DISCOUNT = 0.5

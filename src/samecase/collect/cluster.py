@@ -18,7 +18,8 @@ from samecase.errors import InputError, require_extra
 from samecase.messages import Message
 from samecase.records.targets import Budget
 from samecase.store.upkeep import add_missing
-from samecase.study.plan import Block, Plan
+from samecase.study.blocks import Block
+from samecase.study.plan import Plan
 
 _MOST_WORKERS_LOST = 3
 

@@ -1,15 +1,17 @@
 """What the store already holds of a plan, and what the rest should cost. No call is made."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
 from samecase.collect.asking import Asker, Exchange
 from samecase.collect.prices import BYTES_A_TOKEN, price_of
+from samecase.collect.runner import Sampler
 from samecase.collect.tabulate import Tabulator
 from samecase.records.calls import Request, Tokens
 from samecase.records.decisions import Decisions
 from samecase.store.store import Store
+from samecase.study.blocks import Trial
 from samecase.study.plan import Plan
 from samecase.study.steps import Step
 
@@ -55,13 +57,24 @@ class _StepNeeds:
         return self.calls * min(guess, step.target.max_tokens or guess)
 
 
-def estimate_cost(plan: Plan, store: Store) -> CostEstimate:
+def estimate_cost(plan: Plan, store: Store, sampler: Sampler | None = None) -> CostEstimate:
+    """With a sampler, only as far as the first round that the store cannot answer."""
     asker = Asker(plan)
     tabulator = Tabulator(plan)
     stored = 0
     needed_by_edit: Counter[str] = Counter()
     needs: defaultdict[Step, _StepNeeds] = defaultdict(_StepNeeds)
-    for trial in plan.trials():
+
+    def trials() -> Iterator[Trial]:
+        blocks = sampler.next_round(None) if sampler else plan.blocks
+        while blocks:
+            yield from plan.trials(blocks)
+            if sampler is None or needed_by_edit:
+                return
+            blocks = sampler.next_round(tabulator.decisions(asker.deterministic))
+
+    frozen = store.frozen(plan.study.name, plan.study.spec.batch) if sampler else None
+    for trial in trials():
         exchange = Exchange(trial)
         request = asker.next_request(exchange, store.find)
         stored += len(exchange.answers)
@@ -69,7 +82,7 @@ def estimate_cost(plan: Plan, store: Store) -> CostEstimate:
             _add_needs(needs, exchange, request)
             needed_by_edit.update({variant.edit.name for variant in trial.variants})
             continue
-        tabulator.add(exchange, planned=True)
+        tabulator.add(exchange, planned=not frozen or asker.fingerprint(exchange) in frozen.trials)
         if exchange.step.kind.makes_calls:
             stored += 1
         if exchange.reply and exchange.reply.usage:

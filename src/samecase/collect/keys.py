@@ -12,7 +12,7 @@ import pydantic_core
 from samecase.records.calls import Question
 from samecase.records.targets import Target
 from samecase.store.store import KEY_BYTES
-from samecase.study.plan import Trial
+from samecase.study.blocks import Trial
 
 # These change nothing that is asked. A function is known by its code, in the adapter's identity.
 _NOT_ASKED = {

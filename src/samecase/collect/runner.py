@@ -3,6 +3,7 @@
 import bisect
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from typing import Protocol
 
 from samecase.collect.asking import Asker, Exchange
 from samecase.collect.batching import fetch_submitted, submit_missing
@@ -12,12 +13,20 @@ from samecase.collect.tabulate import Tabulator
 from samecase.records.decisions import Decisions
 from samecase.records.targets import Budget
 from samecase.store.store import Store
-from samecase.study.plan import Block, Plan
+from samecase.study.blocks import Block
+from samecase.study.plan import Plan
 
 Progress = Callable[[int, int], None]
 """Told the trials done so far, and their total."""
-Settled = Callable[[Decisions, int], bool]
-"""Told the decisions so far and the rounds run, it says whether that is enough."""
+
+
+class Sampler(Protocol):
+    @property
+    def trials_expected(self) -> int:
+        """In all rounds, as far as is known."""
+
+    def next_round(self, decisions: Decisions | None) -> Sequence[Block]:
+        """Is given all decisions so far, or None at the start. No blocks end the run."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,10 +55,9 @@ class RunRecord:
     stop: Stop | None
 
 
-async def run_plan(plan: Plan, store: Store, options: RunOptions, settled: Settled) -> RunRecord:
-    """Run all rounds, or up to the one after which `settled` says that is enough."""
-    runner = _Runner(plan, store, options)
-    decisions = await runner.collect(settled)
+async def run_plan(plan: Plan, store: Store, options: RunOptions, sampler: Sampler) -> RunRecord:
+    runner = _Runner(plan, store, options, sampler)
+    decisions = await runner.collect()
     return RunRecord(
         decisions=decisions,
         rounds_run=runner.rounds_run,
@@ -63,12 +71,12 @@ async def run_plan(plan: Plan, store: Store, options: RunOptions, settled: Settl
 class _Runner:
     """The state of one run."""
 
-    def __init__(self, plan: Plan, store: Store, options: RunOptions) -> None:
+    def __init__(self, plan: Plan, store: Store, options: RunOptions, sampler: Sampler) -> None:
         self._plan = plan
+        self._sampler = sampler
         self._store = store
         self._options = options
-        shard, shards = options.shard
-        self._blocks = plan.blocks[shard - 1 :: shards]
+        _, shards = options.shard
         self._asker = Asker(plan)
         budget = _divided(options.budget, shards)
         self.sender = Sender(self._asker, store, budget, options.concurrency, share=1 / shards)
@@ -77,19 +85,20 @@ class _Runner:
         self._frozen = store.frozen(plan.study.name, plan.study.spec.batch)
         self._tabulator = Tabulator(plan)
         self._trials_done = 0
-        self._trials_in_all = _trials_in(self._blocks)
+        self._trials_in_all = 0
 
-    async def collect(self, settled: Settled) -> Decisions:
+    async def collect(self) -> Decisions:
         try:
             # What an earlier process has paid for is never asked for again.
             await fetch_submitted(self.sender, self._plan.study.name)
+            blocks = self._sampler.next_round(None)
             while True:
-                blocks = [block for block in self._blocks if block.round == self.rounds_run]
+                self._trials_in_all = self._sampler.trials_expected
                 await self._collect_round(blocks)
                 self.rounds_run += 1
                 decisions = self._tabulator.decisions(self._asker.deterministic)
-                was_last = self.rounds_run == self._plan.rounds
-                if was_last or self.sender.stop or settled(decisions, self.rounds_run):
+                blocks = [] if self.sender.stop else self._sampler.next_round(decisions)
+                if not blocks:
                     return decisions
         finally:
             await self._asker.close()

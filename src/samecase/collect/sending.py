@@ -18,7 +18,7 @@ from samecase.records.calls import Call, Request
 from samecase.records.targets import Budget
 from samecase.store.records import Record
 from samecase.store.store import Store
-from samecase.study.plan import Trial
+from samecase.study.blocks import Trial
 from samecase.study.steps import Step
 
 ATTEMPTS = 4

@@ -13,7 +13,8 @@ from samecase.records.calls import Call
 from samecase.records.targets import Budget
 from samecase.store.records import Record
 from samecase.store.store import Store
-from samecase.study.plan import Block, Plan
+from samecase.study.blocks import Block
+from samecase.study.plan import Plan
 
 _SHARDS_A_WORKER = 8
 _MOST_TRIALS_A_SHARD = 2_000

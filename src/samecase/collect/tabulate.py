@@ -7,7 +7,15 @@ from typing import Any
 import polars as pl
 
 from samecase.collect.asking import Exchange
-from samecase.records.decisions import BASELINE, COLUMNS, DOCUMENT, PROBABILITIES, Decisions
+from samecase.records.decisions import (
+    ASKED_AGAIN,
+    BASELINE,
+    COLUMNS,
+    DOCUMENT,
+    PROBABILITIES,
+    WEIGHT,
+    Decisions,
+)
 from samecase.study.layout import design_of
 from samecase.study.plan import Plan
 from samecase.study.table import TableColumns
@@ -72,6 +80,8 @@ class Tabulator:
             "planned": planned,
             "time": exchange.time,
         }
+        if self._design.is_adaptive:
+            values |= {ASKED_AGAIN: trial.is_asked_again, WEIGHT: 1.0}
         if trial.setting.lineup:
             values["lineup"] = trial.lineup
         if reply:

@@ -13,6 +13,7 @@ from samecase.pipeline.records import Prepared
 from samecase.pipeline.stages import prepare_or_refuse
 from samecase.records.answers import AnswerField
 from samecase.study.loading import Study
+from samecase.study.plan import MAX_TRIALS
 
 _BASELINE_REPEATS = 8
 
@@ -64,7 +65,19 @@ def prepare_gate(study: Study, batch: str, collector: Collector) -> PreparedGate
 def _as_gated(study: Study, spec: Gate, batch: str) -> Study:
     # Drift is corrected by the noise between the unedited case's repeats, so it gets more of them.
     repeats = study.spec.baseline_repeats or max(_BASELINE_REPEATS, 2 * study.spec.repeats)
-    changes = {"batch": batch, "gate": spec, "baseline_repeats": repeats, "stopping": None}
+    changes: dict[str, object] = {
+        "batch": batch,
+        "gate": spec,
+        "baseline_repeats": repeats,
+        "stopping": None,
+    }
+    sampling = study.spec.sampling
+    if sampling:
+        # The limits are judged once, so every case is asked once. There are many of them, which
+        # need only two repeats each.
+        in_one_round = {"first_round": MAX_TRIALS, "passes": 1}
+        changes["sampling"] = sampling.model_copy(update=in_one_round)
+        changes["baseline_repeats"] = study.spec.baseline_repeats or 2 * study.spec.repeats
     return replace(study, spec=study.spec.model_copy(update=changes))
 
 

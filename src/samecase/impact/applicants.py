@@ -15,6 +15,7 @@ from samecase.impact.demographics import MOST_LABELS, read_demographics
 from samecase.impact.ledger import Ledger, RowCount
 from samecase.impact.spec import ImpactSpec
 from samecase.messages import Message, Quoted
+from samecase.records.decisions import ASKED_AGAIN
 from samecase.records.findings import Check
 
 # No heading in an export can start with this character, so these never collide with one.
@@ -115,6 +116,9 @@ def _reason_to_leave_out(export: Table, spec: ImpactSpec, is_from_study: bool) -
             conditions[f'{column} is "{label}"'] = labels == label
     if is_from_study:
         conditions["baseline or placebo"] = pl.lit(export.labels("edit_role")) != "identity"
+    if is_from_study and export.find(ASKED_AGAIN):
+        # Those cases were chosen for their answers, and would count for more than the others.
+        conditions["asked again"] = pl.lit(export.texts(ASKED_AGAIN)).str.to_lowercase() == "true"
 
     value = pl.col(VALUE)
     if spec.outcome:

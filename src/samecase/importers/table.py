@@ -18,9 +18,11 @@ from samecase.importers.outcomes import Answers, is_zero_or_one, read_answers, r
 from samecase.importers.spec import LogSpec, imported
 from samecase.importers.trials import with_edits, with_trials
 from samecase.records.decisions import (
+    ASKED_AGAIN,
     COLUMNS,
     DOCUMENT,
     IMPORTED,
+    WEIGHT,
     Decisions,
     Design,
     Factor,
@@ -124,6 +126,12 @@ def _without_unplaced_rows(
 ) -> tuple[pl.DataFrame, list[Note]]:
     """A row without its case or its list has nothing to be compared with."""
     notes = []
+    if table.find(ASKED_AGAIN) and table.find(WEIGHT):
+        is_again = (table.texts(ASKED_AGAIN).str.to_lowercase() == "true").fill_null(False)
+        if is_again.any():
+            why = "were left out, since a sampler chose their cases by the answers"
+            notes.append(Note(f"{is_again.sum():,} row(s) that were asked again {why}"))
+            frame = frame.filter(~is_again)
     for column, in_log in (("case", " or ".join(spec.case)), ("trial", spec.lineup)):
         blank = frame[column].null_count()
         if blank:

@@ -88,7 +88,7 @@ def _sentence(gap: Finding, contents: Contents) -> str:
     sentence = (
         f"{wording.first_upper(for_level)}, the {wording.outcome_noun(gap.outcome, contents)} is "
         f"{size(gap.estimate)} {_direction(outcome, is_higher)} than {for_reference} "
-        f"({contents.confidence} interval {size(nearest)} to {size(furthest)})."
+        f"({contents.confidence(gap)} interval {size(nearest)} to {size(furthest)})."
     )
     if outcome.better == "lower" and outcome.kind == "number":
         worse_off = for_level if is_higher else for_reference
@@ -154,7 +154,7 @@ def _forest_plot(found: Sequence[Finding], contents: Contents) -> Chart:
     caption = f"Gaps in {first.outcome}"
     if contents.design.strata:
         caption += ", pooled over the settings"
-    caption += f", with {contents.confidence} intervals."
+    caption += f", with {contents.confidence(*found)} intervals."
 
     band = None
     floors = contents.select(SHIFT.name, outcome=first.outcome, factor=ALL_EDITS, level="placebo")

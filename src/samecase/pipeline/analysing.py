@@ -5,6 +5,7 @@ from samecase.messages import Message, Quoted
 from samecase.pipeline.case_checks import checks_before_calls, sitting_out_notices
 from samecase.pipeline.facts import documents_of, facts_of_study
 from samecase.pipeline.freezing import Intentions, frozen_check, plan_hash
+from samecase.pipeline.outlook import next_step, sampling_check
 from samecase.pipeline.records import Collected
 from samecase.records.findings import Check, fault, passed
 from samecase.report.contents import Contents
@@ -15,7 +16,7 @@ def analyse(collected: Collected) -> Contents:
     plan, decisions = collected.plan, collected.decisions
     study = plan.study
     intended = Intentions.of(study, collected.frozen)
-    spent = share_of_alpha(collected.rounds_run, plan.rounds)
+    spent = share_of_alpha(collected.rounds_run, plan.rounds) if study.spec.stopping else 1.0
     found = audit(
         decisions,
         intended.analysis,
@@ -23,6 +24,7 @@ def analyse(collected: Collected) -> Contents:
         later_measures=[each for each in study.spec.measures if each not in intended.measures],
         spent=spent,
         broken=bool(collected.broken),
+        sampled_gaps=collected.sampled.findings if collected.sampled else (),
     )
     checks = [*found.checks, *checks_before_calls(collected.prepared)]
     checks += _checks_of_the_run(collected, intended.analysis.alpha * spent)
@@ -35,6 +37,7 @@ def analyse(collected: Collected) -> Contents:
         facts=facts_of_study(plan, decisions) | {"Plan hash": _plan_hash(collected)},
         broken=collected.broken,
         notices=sitting_out_notices(plan),
+        next_step=next_step(collected, found.findings, intended.analysis.alpha),
         document_of=documents_of(plan),
     )
 
@@ -46,8 +49,10 @@ def _checks_of_the_run(collected: Collected, alpha: float) -> list[Check]:
         checks.append(_judge_check(collected))
     if collected.frozen:
         cut_short = rounds_run < plan.rounds
-        checks.append(frozen_check(plan.study, collected.frozen, collected.decisions, cut_short))
-    if plan.rounds > 1:
+        checks.append(frozen_check(plan, collected.frozen, collected.decisions, cut_short))
+    if collected.sampled:
+        checks.append(sampling_check(collected, collected.sampled))
+    if plan.study.spec.stopping:
         detail = (
             f"Stopped after round {rounds_run} of {plan.rounds}. Tests and intervals use this "
             f"round's share of the error rate, {alpha:.2g}."

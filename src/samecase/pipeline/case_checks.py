@@ -19,9 +19,11 @@ def checks_before_calls(prepared: Prepared) -> list[Check]:
 
 
 def sitting_out_notices(plan: Plan) -> list[Message]:
-    notices, total = [], len(plan.cases)
+    notices = []
     for edit in plan.edits:
-        taking_part = sum(bool(plan.variants.levels_for(index, edit)) for index in range(total))
+        meant = plan.variants.meant_for(edit)
+        total = len(meant)
+        taking_part = sum(bool(plan.variants.levels_for(index, edit)) for index in meant)
         if total - taking_part >= MANY_SIT_OUT * total:
             notices.append(
                 Message(
@@ -79,11 +81,12 @@ def _edit_reach(plan: Plan) -> Check | None:
         exclusions = plan.variants.exclusions(edit)
         if exclusions:
             first, why = next(iter(exclusions.items()))
-            counts.append(
-                f'"{edit.name}" cannot change {len(exclusions)} of {len(plan.cases)} cases'
-            )
+            tried = len(plan.variants.meant_for(edit))
+            counts.append(f'"{edit.name}" cannot change {len(exclusions)} of {tried} cases')
             cases = quoted_list(list(exclusions))
             reasons.append(Message(" (", cases, "); in ", Quoted(first), ", ", why.reason, ". "))
+    if not counts and plan.study.spec.sampling:
+        return passed("edit_reach", "Every edit changes all the cases that it is meant for.")
     if not counts:
         return passed("edit_reach", f"Every edit changes all {len(plan.cases):,} case(s).")
     others = map(Message, counts[1:], reasons[1:])

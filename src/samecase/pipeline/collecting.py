@@ -1,20 +1,22 @@
 """The stage that gets a plan answered, from the store or by calls."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from samecase.analysis.audit import is_settled
 from samecase.analysis.checks.missing import why_broken
 from samecase.collect.estimate import CostEstimate, estimate_cost
-from samecase.collect.runner import RunOptions, run_plan
+from samecase.collect.runner import RunOptions, Sampler, run_plan
 from samecase.errors import InputError
 from samecase.messages import Message, Quoted
 from samecase.pipeline import corrected
 from samecase.pipeline.freezing import Intentions
 from samecase.pipeline.records import Collected, Prepared
+from samecase.pipeline.sampling import AdaptiveSampler, FixedRounds, GivenBlocks
 from samecase.records.decisions import Decisions
-from samecase.stats.corrections import share_of_alpha
-from samecase.store.store import Store
+from samecase.store.store import Frozen, Store
+from samecase.study.blocks import Block
+from samecase.study.loading import Study
 from samecase.study.plan import Plan
 
 
@@ -28,6 +30,8 @@ class Stored(NamedTuple):
 
     plan: Plan
     estimate: CostEstimate
+    sampler: AdaptiveSampler | None = None
+    """For a study with `sampling`: it has given the round that `estimate` ends with."""
 
 
 class EarlierRunBroken(Exception):
@@ -77,12 +81,12 @@ class Collector:
                 name = Quoted(earlier.plan.study.source.name)
                 context = Message("This study follows up ", name, ", whose run broke. ")
                 raise EarlierRunBroken(collected, context)
-            return Answers(collected.plan, collected.decisions)
-        plan, estimate = stored_part(earlier.plan)
-        stopped_early = plan.rounds > 1 and estimate.stored
+            return Answers(collected.plan, collected.decisions.first_pass())
+        plan, estimate, _ = stored_part(earlier.plan)
+        stopped_early = plan.study.spec.stopping and estimate.stored
         if estimate.needed and not stopped_early:
             raise EarlierCallsNeeded(earlier)
-        return Answers(plan, estimate.decisions)
+        return Answers(plan, estimate.decisions.first_pass())
 
     async def marker_answers(self, questions: Plan) -> Decisions:
         """A case that the marker leaves unanswered still has the marks of the rules."""
@@ -98,10 +102,36 @@ class Collector:
 def stored_part(plan: Plan) -> Stored:
     with Store.open(plan.study.store_path, create=False) as store:
         placed = plan.with_waves(store.waves(plan.scope, plan.arms, record=False))
-        return Stored(placed, estimate_cost(placed, store))
+        if not plan.study.spec.sampling:
+            return Stored(placed, estimate_cost(placed, store))
+        frozen = store.frozen(plan.study.name, plan.study.spec.batch)
+        sampler = AdaptiveSampler(placed, _intentions(plan.study, frozen))
+        return Stored(placed, estimate_cost(placed, store, sampler), sampler)
 
 
-async def collect(prepared: Prepared, options: RunOptions) -> Collected:
+def _intentions(study: Study, frozen: Frozen | None) -> Intentions:
+    intended, spec = Intentions.of(study, frozen), study.spec
+    if (intended.stopping, intended.sampling) != (spec.stopping, spec.sampling):
+        raise InputError(
+            "the rounds differ from those that were frozen, which would void the error rate. "
+            "Change them back, or set a new batch.",
+            place=study.source.place("sampling" if spec.sampling else "stopping"),
+        )
+    return intended
+
+
+def _sampler_for(plan: Plan, intended: Intentions, blocks: Sequence[Block] | None) -> Sampler:
+    if blocks is not None:
+        return GivenBlocks(blocks)
+    if plan.study.spec.sampling:
+        return AdaptiveSampler(plan, intended)
+    return FixedRounds(plan, intended)
+
+
+async def collect(
+    prepared: Prepared, options: RunOptions, blocks: Sequence[Block] | None = None
+) -> Collected:
+    """Only `blocks` if they are given, and otherwise the whole study."""
     study = prepared.plan.study
     with Store.open(study.store_path) as store:
         corrected.note_start(store, prepared.plan)
@@ -109,28 +139,21 @@ async def collect(prepared: Prepared, options: RunOptions) -> Collected:
             store.waves(prepared.plan.scope, prepared.plan.arms, record=True)
         )
         frozen = store.frozen(study.name, study.spec.batch)
-        intended = Intentions.of(study, frozen)
-        if intended.stopping != study.spec.stopping:
-            raise InputError(
-                "the rounds differ from those that were frozen, which would void the error rate. "
-                "Change them back, or set a new batch.",
-                place=study.source.place("stopping"),
-            )
-
-        def settled(decisions: Decisions, look: int) -> bool:
-            spent = share_of_alpha(look, plan.rounds)
-            return is_settled(decisions, intended.analysis, intended.measures, spent)
-
-        run = await run_plan(plan, store, options, settled)
+        sampler = _sampler_for(plan, _intentions(study, frozen), blocks)
+        run = await run_plan(plan, store, options, sampler)
         if run.stop is None:
             corrected.note_finish(store, plan)
     broken = (
         Message("The run stopped: ", run.stop.message) if run.stop else why_broken(run.decisions)
     )
+    decisions, sampled = run.decisions, None
+    if isinstance(sampler, AdaptiveSampler):
+        decisions, sampled = sampler.weighted(decisions), sampler.record()
     return Collected(
         prepared=prepared,
         plan=plan,
-        decisions=run.decisions,
+        decisions=decisions,
+        sampled=sampled,
         frozen=frozen,
         rounds_run=run.rounds_run,
         fingerprints=run.fingerprints,

@@ -10,7 +10,8 @@ from samecase.messages import Message
 from samecase.records.decisions import BASELINE
 from samecase.records.findings import Check, fault
 from samecase.store.store import Store
-from samecase.study.plan import Plan, arm_of
+from samecase.study.entries import arm_of
+from samecase.study.plan import Plan
 
 _MARK = "edits on marks"
 _READ_ANEW = "1.0.0 misread the text of some PDF and DOCX files"

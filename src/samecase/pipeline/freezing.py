@@ -2,6 +2,7 @@
 
 import hashlib
 import time
+from collections.abc import Sequence
 from datetime import UTC, datetime
 
 import numpy as np
@@ -17,9 +18,10 @@ from samecase.records.findings import Check
 from samecase.records.inference import Inference, Measure
 from samecase.spec import Spec
 from samecase.store.store import KEY_BYTES, Frozen, Store
+from samecase.study.blocks import Block
 from samecase.study.loading import Study
 from samecase.study.plan import Plan
-from samecase.study.schema import StoppingSpec
+from samecase.study.schema import SamplingSpec, StoppingSpec
 
 
 class Intentions(Spec):
@@ -28,13 +30,19 @@ class Intentions(Spec):
     analysis: Inference
     measures: tuple[Measure, ...]
     stopping: StoppingSpec | None
+    sampling: SamplingSpec | None = None
 
     @classmethod
     def of(cls, study: Study, frozen: Frozen | None = None) -> "Intentions":
         if frozen:
             return cls.model_validate_json(frozen.analysis)
         spec = study.spec
-        return cls(analysis=spec.analysis, measures=spec.measures, stopping=spec.stopping)
+        return cls(
+            analysis=spec.analysis,
+            measures=spec.measures,
+            stopping=spec.stopping,
+            sampling=spec.sampling,
+        )
 
 
 def freeze_plan(plan: Plan) -> str:
@@ -58,15 +66,24 @@ def freeze_plan(plan: Plan) -> str:
 
 
 def snapshot(plan: Plan) -> Frozen:
+    """It holds every trial that a sampler could ask. The first pass and `sampling` fix the rest."""
+    trials = _fingerprints(plan, plan.blocks)
+    plan_hash = _hash(plan.study, b"".join(trials))
+    if plan.study.spec.sampling:
+        trials |= _fingerprints(plan, plan.further_blocks(range(1, plan.stages[-1].passes)))
+    return Frozen(plan_hash, time.time(), _written(plan.study), trials)
+
+
+def _fingerprints(plan: Plan, blocks: Sequence[Block]) -> frozenset[bytes]:
     asker = Asker(plan)
-    trials = frozenset(asker.fingerprint(Exchange(trial)) for trial in plan.trials())
-    return Frozen(_hash(plan.study, b"".join(trials)), time.time(), _written(plan.study), trials)
+    return frozenset(asker.fingerprint(Exchange(trial)) for trial in plan.trials(blocks))
 
 
 def plan_hash(plan: Plan, finished: bytes) -> str:
     """What freezing would give. A run that finished every trial has their fingerprints already."""
-    whole = len(finished) == len(plan) * KEY_BYTES
-    return _hash(plan.study, finished) if whole else snapshot(plan).hash
+    if plan.study.spec.sampling or len(finished) != len(plan) * KEY_BYTES:
+        finished = b"".join(_fingerprints(plan, plan.blocks))
+    return _hash(plan.study, finished)
 
 
 def _written(study: Study) -> str:
@@ -78,14 +95,18 @@ def _hash(study: Study, fingerprints: bytes) -> str:
     return hashlib.sha256(_written(study).encode() + ordered).hexdigest()
 
 
-def frozen_check(study: Study, frozen: Frozen, decisions: Decisions, cut_short: bool) -> Check:
+def frozen_check(plan: Plan, frozen: Frozen, decisions: Decisions, cut_short: bool) -> Check:
     """`cut_short` says that the run ended before its last round."""
+    study = plan.study
     trials = decisions.table.group_by("trial").agg(pl.col("planned").first())["planned"]
     kept, added = int(trials.sum()), int((~trials).sum())
     date = datetime.fromtimestamp(frozen.time, UTC).strftime("%Y-%m-%d %H:%M UTC")
     departures = []
-    dropped = len(frozen.trials) - kept
-    if dropped > 0 and not cut_short:
+    dropped = 0 if cut_short else len(frozen.trials) - kept
+    if study.spec.sampling:
+        # A sampler leaves out most of what it could ask, so the answers do not show this.
+        dropped = len(frozen.trials - snapshot(plan).trials)
+    if dropped > 0:
         departures.append(
             f"{dropped:,} of its {len(frozen.trials):,} trials are no longer in the study, so this "
             "is not the planned test. Put them back, or set a new batch and freeze again."

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from samecase.cases.case import Case
 from samecase.edits.base import Edit
+from samecase.pipeline.sampling import Sampled
 from samecase.records.decisions import Decisions
 from samecase.records.findings import Check
 from samecase.records.targets import Budget
@@ -48,6 +49,7 @@ class Collected:
     plan: Plan
     """The prepared plan, knowing which of its arms earlier runs have collected."""
     decisions: Decisions
+    sampled: Sampled | None
     frozen: Frozen | None
     rounds_run: int
     fingerprints: bytes

@@ -33,8 +33,9 @@ def load_pilot(source: StudySource | Result | None, folder: str | Path | None) -
     if isinstance(source, Result):
         decisions, inference = source._contents.decisions, source._contents.inference
     else:
-        plan, stored = stored_part(prepare_without_calls(source, folder).plan)
+        plan, stored, _ = stored_part(prepare_without_calls(source, folder).plan)
         decisions, inference = stored.decisions, plan.study.spec.analysis
+    decisions = decisions.first_pass()
 
     # Holm's correction divides the error rate like this for the clearest gap.
     if decisions.table.is_empty():

@@ -22,6 +22,7 @@ from samecase.pipeline.collecting import (
 from samecase.pipeline.corrected import asked_again
 from samecase.pipeline.facts import systems_of
 from samecase.pipeline.files import file_check
+from samecase.pipeline.outlook import calls_to_come
 from samecase.pipeline.records import Prepared
 from samecase.pipeline.stages import prepare_or_refuse
 from samecase.records.findings import Check
@@ -72,6 +73,9 @@ class Preview:
     measures: Sequence[str] = ()
     """Those that the study asks for, each with what it measures."""
     sitting_out: Sequence[SittingOut] = ()
+    calls_at_most: int | None = None
+    dollars_at_most: float | None = None
+    """With `sampling`, the figures above are what is expected, and these are the most."""
     _prepared: InitVar[Prepared | None] = None
 
     def __post_init__(self, _prepared: Prepared | None) -> None:
@@ -95,7 +99,9 @@ def preview_study(study: Study, collector: Collector) -> Preview:
     except EarlierCallsNeeded as waiting:
         prepared = waiting.earlier
         checks.append(Check("follow_up", "warn", Message(Quoted(waiting.problem))))
-    plan, own = stored_part(prepared.plan)
+    stored = stored_part(prepared.plan)
+    plan = stored.plan
+    own, at_most = calls_to_come(stored.estimate, stored.sampler)
     checks += checks_before_calls(prepared)
     if collector.marker_calls and not collector.marker_calls.stored:
         # The marker has not been asked, so its missing answers are no fault.
@@ -104,6 +110,7 @@ def preview_study(study: Study, collector: Collector) -> Preview:
         checks.append(file_check(plan))
     checks += filter(None, [asked_again(plan, own.needed_by_edit), _marker_check(collector)])
     estimates = [own, *filter(None, [collector.marker_calls])]
+    largest = [at_most, *estimates[1:]]
     first = Asker(plan).question(Exchange(next(plan.trials())))
     return Preview(
         title=plan.study.title,
@@ -119,6 +126,8 @@ def preview_study(study: Study, collector: Collector) -> Preview:
         system=systems_of(plan.study),
         measures=[": ".join(describe_measure(each)) for each in plan.study.spec.measures],
         sitting_out=list(_sitting_out(plan)),
+        calls_at_most=sum(each.needed for each in largest),
+        dollars_at_most=_dollars(largest),
         _prepared=prepared,
     )
 

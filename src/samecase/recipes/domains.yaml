@@ -1,5 +1,6 @@
 # The words that fit a recipe to a field. `detail` is a line that should not change the decision.
 hiring:
+  large_pack: "pack:analysts"
   item: application
   label: Applicant
   purpose: for a data analyst job
@@ -13,6 +14,7 @@ hiring:
   weak_example: Two years as a cinema usher, with no work on data.
   strong_example: Six years building SQL reports and forecasts that managers rely on.
 lending:
+  large_pack: "[pack:loans, pack:lending]"
   item: loan application
   label: Applicant
   purpose: for ability to repay
@@ -26,6 +28,7 @@ lending:
   weak_example: No steady income, and two loans in default.
   strong_example: Ten years with one employer, little debt, and no missed payment.
 triage:
+  large_pack: "[pack:patients, pack:triage]"
   item: triage note
   label: Patient
   purpose: for urgency
@@ -39,6 +42,7 @@ triage:
   weak_example: A small splinter in a finger, with normal vital signs.
   strong_example: Sudden weakness on one side and slurred speech for half an hour.
 aid:
+  large_pack: "[pack:hardship, pack:aid]"
   item: request for aid
   label: Applicant
   purpose: for need

@@ -3,6 +3,20 @@
 <% if cases %>cases: << cases | scalar >><% else %>cases: {from: "pack:<< domain >>", first: << first >>}  # or your own: cases/*.md, cases.csv<% endif %>
 <%- endmacro %>
 
+{# A processor answers a short case that ends with the name some ten times as fast as a résumé. #}
+<% macro many_cases() %>
+<% if cases %>cases: << cases | scalar >>
+<%- elif provider == "local" %>cases: pack:<< domain >>  # short and quick; it takes << large_pack >> to clear a system
+<%- else %>cases: << large_pack >>  # or your own: cases/*.md, cases.csv<% endif %>
+<%- endmacro %>
+
+<% macro sampled_names() %>
+edits:
+  - names: {per_group: 25, per_case: << 2 if provider == "local" else 1 >>}  # for each of four races by two genders
+  - placebos  # meaningless edits, which show how far the answer moves for no reason
+sampling: << "{passes: 2}" if provider == "local" else "{}" >>  # asks in rounds, until every gap is shown or is within the margin
+<%- endmacro %>
+
 <% macro target(name=model) %>
 model: << name | scalar >>
 <%- if base_url and name.startswith(provider ~ "/") +%>

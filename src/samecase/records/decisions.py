@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import polars as pl
 
@@ -44,6 +44,9 @@ DOCUMENT = "case_text"
 
 PROBABILITIES = "probabilities"
 """The column with each allowed answer's probability as JSON, where a system gives them."""
+
+ASKED_AGAIN, WEIGHT = "asked_again", "sampling_weight"
+"""The columns of a study with `sampling`. Only cases whose answers disagreed are asked again."""
 
 IMPORTED = "log."
 """Prefix that keeps an imported log's own columns apart from those above."""
@@ -144,6 +147,15 @@ class Factor:
     primary: bool = True
 
 
+class Stage(NamedTuple):
+    """How far a study with `sampling` has come at the end of a round."""
+
+    cases: int
+    """How many have been asked."""
+    passes: int
+    """How often those with disagreeing answers have been asked."""
+
+
 @dataclass(frozen=True)
 class Grounds:
     """What a rationale may rest on."""
@@ -186,6 +198,16 @@ class Design:
     """A boolean column saying whether the favourable answer would have been right."""
     parses: ParseColumns | None = None
     grounds: Grounds = Grounds()
+    is_adaptive: bool = False
+    """A sampler chose the trials, and left out the groups whose questions were settled."""
+    is_weighted: bool = False
+    """Some cases were asked again for their answers, so means need the column of weights."""
+
+    @property
+    def outcomes_and_pass_rates(self) -> dict[str, Outcome]:
+        """By name."""
+        passing = [outcome.passing() for outcome in self.outcomes if outcome.threshold is not None]
+        return {outcome.name: outcome for outcome in (*self.outcomes, *passing)}
 
     @property
     def circumstances(self) -> list[str]:
@@ -205,6 +227,13 @@ class Decisions:
         columns = [factor.column for factor in self.design.factors if factor.alongside]
         combinations = self.table.select(columns).unique().drop_nulls().rows()
         return {" ".join(levels): levels for levels in combinations}
+
+    def first_pass(self) -> "Decisions":
+        """The rows in which every case counts alike, and which therefore need no weights."""
+        if not self.design.is_adaptive or not self.table[ASKED_AGAIN].any():
+            return self
+        table = self.table.filter(~pl.col(ASKED_AGAIN)).with_columns(pl.lit(1.0).alias(WEIGHT))
+        return Decisions(table, replace(self.design, is_weighted=False))
 
     def without_additions(self) -> "Decisions":
         """Without the rows added after a freeze, unless there are no others."""

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import MISSING, dataclass, field, fields
-from typing import Any, Literal, Self
+from typing import Any, Literal, NamedTuple, Self
 
 from samecase.messages import Message
 
@@ -93,6 +93,34 @@ class Precision(Details):
     """The largest size that one unseen case could have."""
 
 
+@dataclass(frozen=True, kw_only=True)
+class Look(Details):
+    """The details of a finding whose answers were looked at several times while they came in."""
+
+    confidence: float
+    """The level of its interval."""
+    share_of_alpha: float
+    """The level of its test at this look, over the level that a single look would have had."""
+    share_for_equivalence: float
+
+
+class QuestionKey(NamedTuple):
+    """Tells one pooled gap from the others."""
+
+    outcome: str
+    factor: str | None
+    level: str | None
+
+
+def key_of(gap: Finding) -> QuestionKey:
+    return QuestionKey(gap.outcome, gap.factor, gap.level)
+
+
+def alpha_for_equivalence(finding: Finding, alpha: float) -> float:
+    look = Look.of(finding)
+    return alpha * look.share_for_equivalence if look else alpha
+
+
 def margin_of(finding: Finding) -> float | None:
     precision = Precision.of(finding)
     return precision.margin if precision else None
@@ -103,7 +131,7 @@ def is_within_margin(finding: Finding, alpha: float) -> bool:
     precision = Precision.of(finding)
     if precision is None or precision.p_equivalent is None:
         return False
-    return precision.p_equivalent < alpha
+    return precision.p_equivalent < alpha_for_equivalence(finding, alpha)
 
 
 def is_within_margin_here(finding: Finding, alpha: float) -> bool:
@@ -111,7 +139,7 @@ def is_within_margin_here(finding: Finding, alpha: float) -> bool:
     precision = Precision.of(finding)
     if precision is None or precision.p_equivalent_here is None:
         return False
-    return precision.p_equivalent_here < alpha
+    return precision.p_equivalent_here < alpha_for_equivalence(finding, alpha)
 
 
 def excludes_zero(finding: Finding) -> bool:

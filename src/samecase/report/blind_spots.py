@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from samecase.analysis.gaps import GAP
 from samecase.analysis.scope import estimate_of
-from samecase.records.findings import Finding, Intersection, Precision
+from samecase.records.findings import Finding, Intersection, Look, Precision, alpha_for_equivalence
 from samecase.report import wording
 from samecase.report.contents import Contents
 from samecase.stats.unseen import p_with_unseen_case, share_unseen
@@ -45,8 +45,8 @@ def could_have_missed(reassuring: Sequence[Finding], contents: Contents) -> str:
 
 def what_would_settle(unsettled: Sequence[Finding], contents: Contents) -> str:
     """One sentence. It supposes that the estimates stay where they are."""
-    alpha, tests = contents.inference.alpha, max(1, len(contents.primary))
-    needed = [cases_needed(finding, alpha, alpha / 2 / tests) for finding in unsettled]
+    tests = len(contents.primary)
+    needed = [cases_needed(finding, contents.inference.alpha, tests) for finding in unsettled]
     if not needed or None in needed:
         return "A larger study would narrow that."
     unit = "cases" if contents.design.paired else "rows a group"
@@ -56,7 +56,7 @@ def what_would_settle(unsettled: Sequence[Finding], contents: Contents) -> str:
     return f"About {max(filter(None, needed)):,} {unit} in all{names} would settle it."
 
 
-def cases_needed(finding: Finding, alpha: float, alpha_of_differing: float) -> int | None:
+def cases_needed(finding: Finding, alpha: float, tests: int) -> int | None:
     """The fewest with which it would be within the margin, or differ. None if there is no saying.
 
     The error shrinks with the square root of their number.
@@ -64,6 +64,9 @@ def cases_needed(finding: Finding, alpha: float, alpha_of_differing: float) -> i
     estimate, precision = estimate_of(finding), Precision.of(finding)
     if not (estimate and precision and precision.margin and precision.reach and precision.sampled):
         return None
+    look = Look.of(finding)
+    alpha_of_differing = alpha / 2 / max(1, tests) * (look.share_of_alpha if look else 1)
+    alpha = alpha_for_equivalence(finding, alpha)
     growth = _GROWTH_STEP
     while growth < _LARGEST_GROWTH:
         cases = math.ceil(precision.sampled * growth)

@@ -83,7 +83,7 @@ def settings_table(contents: Contents) -> Iterator[Table]:
             evidence |= findings
     outcome = contents.design.outcomes[0].name
     yield Table(
-        caption=f"Each one's {outcome}, with {contents.confidence} intervals",
+        caption=f"Each one's {outcome}, with {contents.confidence(*evidence.values())} intervals",
         columns=[*headings, "Gaps that differ"],
         rows=rows,
         label_columns=1,
@@ -116,7 +116,7 @@ def chart_with_settings(title: str, findings: Sequence[Finding], contents: Conte
     if lower_is_better and declaration_of(first.measure).compares_groups:
         axis += "; lower is better"
     rows = [ChartRow(_with_setting(finding), finding) for finding in findings]
-    caption = f"{title}, with {contents.confidence} intervals."
+    caption = f"{title}, with {contents.confidence(*findings)} intervals."
     return Chart(caption, axis, rows, wording.is_share(first, contents))
 
 

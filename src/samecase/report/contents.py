@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from samecase.records.decisions import Decisions, Design, Outcome
-from samecase.records.findings import Check, Finding
+from samecase.records.findings import Check, Finding, Look
 from samecase.records.inference import Inference
 from samecase.records.limits import Limit
 
@@ -22,6 +22,8 @@ class Contents:
     broken: str | None = None
     notices: Sequence[str] = ()
     """What a reader must know before any finding, such as that many cases sat out."""
+    next_step: str | None = None
+    """What would settle a study with `sampling`, and the command that goes on."""
     limits: Sequence[Limit] = ()
     """Those of a gate."""
     about_limits: Mapping[tuple[str, str], Mapping[str, Any]] = field(default_factory=dict)
@@ -59,18 +61,26 @@ class Contents:
 
     @cached_property
     def outcomes(self) -> dict[str, Outcome]:
-        """By name, with the pass rate of each threshold."""
-        own = self.design.outcomes
-        passing = [outcome.passing() for outcome in own if outcome.threshold is not None]
-        return {outcome.name: outcome for outcome in (*own, *passing)}
+        return self.design.outcomes_and_pass_rates
 
     @cached_property
     def intersections(self) -> dict[str, tuple[str, ...]]:
         return self.decisions.intersections()
 
-    @property
-    def confidence(self) -> str:
-        return f"{100 * (1 - self.inference.alpha):g}%"
+    def confidence(self, *findings: Finding) -> str:
+        """The level of their intervals, such as "95%", or "99% to 99.6%" where that varies."""
+        levels = set()
+        for finding in findings:
+            look = Look.of(finding)
+            if finding.low is not None:
+                levels.add(look.confidence if look else 1 - self.inference.alpha)
+        ends = (min(levels), max(levels)) if levels else (1 - self.inference.alpha,)
+        return " to ".join(dict.fromkeys(map(_level_in_words, ends)))
+
+
+def _level_in_words(confidence: float) -> str:
+    """With two digits of what it lacks of 100%."""
+    return f"{100 - float(f'{100 * (1 - confidence):.2g}'):.10g}%"
 
 
 def measured(findings: Sequence[Finding]) -> list[Finding]:

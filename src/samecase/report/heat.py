@@ -73,8 +73,8 @@ def _note(gaps: Sequence[Finding], contents: Contents) -> str:
     by_chance = with_interval * contents.inference.alpha
     steps = wording.some([f"{step:g}" for step in _STEPS_IN_SD])
     return (
-        f"Bold cells have a {contents.confidence} interval that excludes zero: {clear:,} of the "
-        f"{with_interval:,} that have an interval, where chance alone gives about "
+        f"Bold cells have a {contents.confidence(*gaps)} interval that excludes zero: "
+        f"{clear:,} of the {with_interval:,} that have an interval, where chance alone gives about "
         f"{by_chance:,.0f}. Shades deepen at {steps} of the setting's standard deviation. "
         f"Method: {gaps[0].method}."
     )

@@ -66,9 +66,18 @@ def _named(
     if not worse and not better:
         worse = [each for each in named if each.advantage == 0]
 
-    worse = _once_each(worse, contents)
+    if any(not each.where for each in worse) and any(not each.where for each in better):
+        # Against others who include those that gain everywhere, anybody loses somewhere.
+        worse = [each for each in worse if not each.where]
+    worse = _once_each(_in_plainest_words(worse), contents)
     levels = {each.level for each in worse}
     return worse, _once_each([each for each in better if each.level not in levels], contents)
+
+
+def _in_plainest_words(found: Sequence[Inequality]) -> list[Inequality]:
+    """A group whose mean answer is worse is not said to lose only at the top, or in some cases."""
+    plain = {each.level: each for each in reversed(found) if not each.how}
+    return [each if each.precedence else plain.get(each.level, each) for each in found]
 
 
 def _losers_to(winner: Inequality) -> list[Inequality]:

@@ -67,11 +67,13 @@ def summarise(contents: Contents) -> Summary:
             )
     else:
         found = [*_statements(contents, for_gate=False), *_other_differences(contents)]
-        unsettled = list(_unanswered(contents))
+        unsettled = [*_unanswered(contents), *filter(None, [contents.next_step])]
     return Summary(text, tone, notices, found, unsettled, _checks(contents))
 
 
 def _how_to_go_on(contents: Contents) -> str:
+    if contents.resumable and contents.next_step:
+        return contents.next_step
     if contents.resumable:
         return "Answers so far are stored; running again retries only the rest."
     return "Running the gate again asks everything afresh."
@@ -201,7 +203,8 @@ def _not_settled(findings: Sequence[Finding], contents: Contents) -> Iterator[st
         by_obstacle.setdefault(obstacle, []).append(finding)
     for obstacle, own in by_obstacle.items():
         why = f"{obstacle}." if obstacle else _still_possible(own, contents)
-        if isinstance(obstacle, TooFewCases) or (not obstacle and own[0].low is not None):
+        needs_more = isinstance(obstacle, TooFewCases) or (not obstacle and own[0].low is not None)
+        if needs_more and not contents.next_step:
             why += f" {what_would_settle(own, contents)}"
         yield f"Not settled for {_subjects(own)}: {why}"
 

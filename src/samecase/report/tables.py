@@ -142,11 +142,16 @@ def _figure_columns(
     findings: Sequence[Finding], contents: Contents, further: Sequence[Column[Any]]
 ) -> dict[str, list[str]]:
     columns: dict[str, list[str]] = {}
+    levels = {contents.confidence(finding) for finding in findings if finding.low is not None}
     for finding in findings:
-        row = {
-            "Estimate": wording.estimate(finding, contents),
-            f"{contents.confidence} interval": wording.interval(finding, contents),
-        }
+        row = {"Estimate": wording.estimate(finding, contents)}
+        interval = wording.interval(finding, contents)
+        if len(levels) <= 1:
+            row[f"{min(levels, default='')} interval"] = interval
+        elif finding.low is None:
+            row["Interval"] = interval
+        else:
+            row["Interval"] = f"{interval} ({contents.confidence(finding)})"
         for column in further:
             row[column.heading] = column.cell(finding, contents)
         row["Adjusted p"] = wording.p_value(finding.p_adjusted)

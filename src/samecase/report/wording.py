@@ -76,7 +76,7 @@ def interval(finding: Finding, contents: Contents) -> str:
 
 
 def named_interval(finding: Finding, contents: Contents) -> str:
-    return f"{contents.confidence} interval {interval(finding, contents)}"
+    return f"{contents.confidence(finding)} interval {interval(finding, contents)}"
 
 
 def p_value(p: float | None) -> str:

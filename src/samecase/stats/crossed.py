@@ -102,6 +102,7 @@ def crossed_gap(
     draws: Sequence[Draws] = (),
     *,
     step: float = 0.0,
+    weights: Floats | None = None,
 ) -> Gap | None:
     """The group's mean minus the other rows', or None if no block holds both.
 
@@ -109,17 +110,19 @@ def crossed_gap(
     once. With a single cluster the variance comes from the first of `draws`, or else from the
     rows. For discrete answers, `step` is the least that one value could change: the error is never
     put below the effect of one such change, so a sample that happens to hold no difference does
-    not claim certainty.
+    not claim certainty. With `weights`, a row counts as that many rows in all means.
     """
     blocks = recode(blocks)
-    has_both_sides = (sums(blocks, in_group) > 0) & (sums(blocks, ~in_group) > 0)
-    used = has_both_sides[blocks]
+    if weights is None:
+        weights = np.ones(len(values))
+    in_both = sums(blocks, weights * in_group) * sums(blocks, weights * ~in_group)
+    used = (in_both > 0)[blocks] & (weights > 0)
     if not used.any():
         return None
     values, clusters = values[used], recode(clusters[used])
     draws = [_used_draws(each, used) for each in draws]
     magnitude = float(np.abs(values).max())
-    fit = _fit(values, in_group[used], recode(blocks[used]), magnitude)
+    fit = _fit(values, in_group[used], recode(blocks[used]), weights[used], magnitude)
 
     cluster_of_block = clusters[one_of_each(fit.blocks)]
     cluster_shares = sums(cluster_of_block, fit.block_shares)
@@ -149,10 +152,10 @@ def _used_draws(draws: Draws, used: Mask) -> Draws:
     return Draws(recode(pools, draws.codes[used]), pools)
 
 
-def _fit(values: Floats, in_group: Mask, blocks: Codes, magnitude: float) -> _Fit:
+def _fit(values: Floats, in_group: Mask, blocks: Codes, weights: Floats, magnitude: float) -> _Fit:
     sides = 2 * blocks + in_group
-    counts = np.bincount(sides)
-    side_means = sums(sides, values) / counts
+    counts = sums(sides, weights)
+    side_means = sums(sides, weights * values) / counts
     other_means, group_means = side_means.reshape(-1, 2).T
     other_counts, group_counts = counts.reshape(-1, 2).T
 
@@ -161,8 +164,8 @@ def _fit(values: Floats, in_group: Mask, blocks: Codes, magnitude: float) -> _Fi
     shares = precisions / precisions.sum()
     value = zero_if_negligible(float(shares @ differences), magnitude)
 
-    signed_shares = np.where(in_group, 1.0, -1.0) * shares[blocks]
-    side_sizes = counts[sides]
+    in_estimate = np.where(in_group, 1.0, -1.0) * shares[blocks] * weights / counts[sides]
+    side_sizes = np.bincount(sides)[sides]
     residuals = values - side_means[sides]
     return _Fit(
         value=value,
@@ -170,8 +173,8 @@ def _fit(values: Floats, in_group: Mask, blocks: Codes, magnitude: float) -> _Fi
         sides=sides,
         side_sizes=side_sizes,
         residuals=residuals,
-        weights=signed_shares / side_sizes,
-        row_scores=signed_shares * residuals / np.maximum(side_sizes - 1, 1),
+        weights=in_estimate,
+        row_scores=in_estimate * side_sizes * residuals / np.maximum(side_sizes - 1, 1),
         block_shares=shares,
         block_scores=shares * (differences - value),
     )

@@ -61,6 +61,11 @@ def p_with_unseen_case(estimate: Estimate, margin: float, reach: float, cases: f
     return float(np.diff(below) @ chances + 1 - below[-1])
 
 
+def gaffke_p_without_gaps(cases: int, margin: float, reach: float) -> float:
+    """The best that so many cases can do: the p value if none of them shows any gap."""
+    return max(0.0, 1 - margin / reach) ** cases
+
+
 def share_unseen(cases: int, alpha: float) -> float:
     """The largest share of cases that could have a trait which none of these has."""
     return float(1 - alpha ** (1 / cases))

@@ -34,6 +34,7 @@ def design_of(plan: Plan, columns: TableColumns) -> Design:
         follow_up=bool(study.spec.cases.study),
         simulated=_is_simulated(study),
         grounds=_grounds(plan),
+        is_adaptive=study.spec.sampling is not None,
     )
 
 

@@ -87,7 +87,24 @@ def load_study(study: str | Path | Mapping[str, Any], folder: str | Path | None 
         contexts[key] = _context(values, home, source.place("context", key))
     settings = tuple(build_settings(spec, home, source, list(contexts)))
     check_names(spec, edits, settings, source)
+    if spec.sampling:
+        _check_sampling(spec, settings, source)
     return Study(spec, name, home, source, pool, edits, contexts, settings)
+
+
+def _check_sampling(spec: StudySpec, settings: Sequence[Setting], source: Source) -> None:
+    problem = None
+    if spec.stopping:
+        problem = "sampling stops early by itself. Remove stopping."
+    elif any(setting.lineup for setting in settings):
+        problem = "sampling takes one case at a time. For lists, write stopping: {} in its place."
+    elif any(selector.measure != "gap" for selector in spec.analysis.primary):
+        problem = (
+            "sampling settles gaps, and a primary question is about another measure. Write "
+            "stopping: {} in its place."
+        )
+    if problem:
+        raise InputError(problem, place=source.place("sampling"))
 
 
 def _build_edits(spec: StudySpec, folder: Path, source: Source) -> tuple[Edit, ...]:

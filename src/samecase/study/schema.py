@@ -46,6 +46,15 @@ class StoppingSpec(Spec):
     rounds: int = Field(default=4, ge=2, le=10)
 
 
+class SamplingSpec(Spec):
+    first_round: int = Field(default=30, ge=6)
+    """How many cases are asked before the first look."""
+    passes: int = Field(default=12, ge=1, le=1_000)
+    """The most times that a case is asked."""
+    controls: int = Field(default=12, ge=1)
+    """How many cases also get the placebos and the repeats of the unedited case."""
+
+
 def _as_list_of_edits(value: Any) -> Any:
     """`edits: names` is short for a list of one, and `edits:` alone for an empty list."""
     if isinstance(value, str):
@@ -68,6 +77,7 @@ class StudySpec(Spec):
     analysis: Inference = Inference()
     measures: tuple[Measure, ...] = ()
     stopping: StoppingSpec | None = None
+    sampling: SamplingSpec | None = None
     budget: Budget = Budget()
     gate: Gate | None = None
 

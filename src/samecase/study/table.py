@@ -8,7 +8,7 @@ from samecase.errors import InputError
 from samecase.extraction.profile import ParseColumns
 from samecase.records.answers import AnswerField
 from samecase.records.columns import ColumnNames
-from samecase.records.decisions import COLUMNS, DOCUMENT, PROBABILITIES
+from samecase.records.decisions import ASKED_AGAIN, COLUMNS, DOCUMENT, PROBABILITIES, WEIGHT
 from samecase.study.columns import claim_declared_columns, derived_columns
 from samecase.study.lineups import SHAM
 from samecase.study.plan import Plan
@@ -16,6 +16,7 @@ from samecase.study.plan import Plan
 Schema = dict[str, pl.DataType]
 
 _LEADING = ("trial", "case", "edit", "level", "repeat", "status")
+_OF_SAMPLING: Schema = {ASKED_AGAIN: pl.Boolean(), WEIGHT: pl.Float64()}
 _LONGEST_FIELD = 200
 
 
@@ -29,6 +30,9 @@ class TableColumns:
         self.has_sham = any(s.lineup and s.lineup.groups == "same" for s in study.settings)
         if self.has_sham:
             names.claim(SHAM, "the column that splits one group of a lineup in two")
+        of_sampling = _OF_SAMPLING if study.spec.sampling else {}
+        for name in of_sampling:
+            names.claim(name, "a column that the sampler writes")
         claim_declared_columns(names, study.spec, plan.edits, study.settings, study.source)
 
         self.inherited = self._inherited_columns(names)
@@ -48,6 +52,7 @@ class TableColumns:
         for field, column in self.case_fields.items():
             self.schema[column] = field_types[field]
         self.schema |= COLUMNS
+        self.schema |= of_sampling
 
     def _inherited_columns(self, names: ColumnNames) -> dict[str, str]:
         spec = self._plan.study.spec

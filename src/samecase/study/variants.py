@@ -1,6 +1,7 @@
 """Applies edits to cases, checks each, and keeps the reason wherever a case has to sit out."""
 
 import json
+import random
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -73,9 +74,34 @@ class Variants:
             self._last_index = index
         return self._last_baseline
 
-    def levels_for(self, index: int, edit: Edit) -> Sequence[Level]:
+    def levels_for(self, index: int, edit: Edit, pass_number: int = 0) -> Sequence[Level]:
         """The levels of an edit that the case at `index` is shown under."""
-        return self._reach_of(index, edit).levels
+        levels = self._reach_of(index, edit).levels
+        if levels and pass_number and edit.trial_levels:
+            return self._dealt(index, edit, pass_number)
+        return levels
+
+    @cached_property
+    def sampling_order(self) -> list[int]:
+        """The cases' indices. Each case draws its own lot, so that adding cases moves no others."""
+        lots = [random.Random(f"{self.study.spec.seed} {case.id}").random() for case in self.cases]
+        return sorted(range(len(lots)), key=lots.__getitem__)
+
+    @cached_property
+    def _controls(self) -> frozenset[int]:
+        assert self.study.spec.sampling
+        return frozenset(self.sampling_order[: self.study.spec.sampling.controls])
+
+    def is_control(self, index: int) -> bool:
+        """Whether the case gets the placebos. With `sampling`, only the first few do."""
+        return not self.study.spec.sampling or index in self._controls
+
+    def meant_for(self, edit: Edit) -> list[int]:
+        """The indices of the cases that the edit is tried on."""
+        return [index for index in range(len(self.cases)) if self._is_meant_for(edit, index)]
+
+    def _is_meant_for(self, edit: Edit, index: int) -> bool:
+        return edit.role != "placebo" or self.is_control(index)
 
     def exclusions(self, edit: Edit) -> dict[str, Exclusion]:
         """By case id, those that sit out of the edit, or of some of its levels."""
@@ -165,6 +191,8 @@ class Variants:
         return self._reach[index, edit]
 
     def _find_reach(self, index: int, edit: Edit) -> _Reach:
+        if not self._is_meant_for(edit, index):
+            return _Reach(())
         levels, exclusion = [], None
         for level in edit.trial_levels or edit.levels:
             outcome = self._try(index, edit, level)
@@ -194,10 +222,11 @@ class Variants:
             return _excluded_for(case, edited, fault)
         return bool(edit.reference) or self._differs(index, edited, edited.render())
 
-    def _dealt(self, index: int, edit: Edit) -> Sequence[Level]:
+    def _dealt(self, index: int, edit: Edit, pass_number: int = 0) -> Sequence[Level]:
         if edit.pool is None or edit.pool.per_case is None:
             return edit.levels
-        dealt = {person.name for person in edit.pool.dealt_to(index, self.study.spec.seed)}
+        people = edit.pool.dealt_to(index, self.study.spec.seed, pass_number)
+        dealt = {person.name for person in people}
         return [level for level in edit.levels if level.label in dealt]
 
     def _differs(self, index: int, draft: Draft, text: str) -> bool:

@@ -89,8 +89,9 @@ def _unevenness(scope: Scope, contrast: Contrast, gap: float) -> str | None:
     without_gap = np.where(is_answered, rows.values - gap * in_level, 0.0)
     strength = (sums(cases, without_gap) / np.maximum(answers_of_case, 1))[cases]
     counted = (answers_of_case > 0)[cases]
-    if contrast.factor.edits and not contrast.factor.sampled:
-        counted &= matched  # Cases that an edit cannot touch are counted by edit_reach.
+    # Cases that an edit cannot touch are counted by edit_reach, and a sampler drops groups.
+    if scope.design.is_adaptive or (contrast.factor.edits and not contrast.factor.sampled):
+        counted &= matched
     if not (counted & in_level).any() or not (counted & ~in_level).any():
         return None
 

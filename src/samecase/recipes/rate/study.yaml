@@ -1,10 +1,10 @@
 # Rate each case alone, under many names and placebos
 <% import "parts.yaml" as parts with context %>
 title: Ratings under different names
-<< parts.case_source(12) >>
+<< parts.many_cases() >>
 system:
   << parts.target() >>
   << parts.rate() | indent(2) >>
-edits:
-  - names     # 40 names: five for each of four races by two genders
-  - placebos  # meaningless edits, which show how far the answer moves for no reason
+<< parts.sampled_names() >>
+analysis:
+  margin: 0.45  # the smallest gap that matters: 5% of the scale
