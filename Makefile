@@ -3,6 +3,9 @@ PYTHON ?= python3
 UV := $(shell command -v uv || echo .tools/bin/uv)
 RUN := $(UV) run --locked --all-extras
 
+# Without cached bytecode, each of the tests' many commands would compile its imports anew.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: demo test lint setup
 
 demo: setup

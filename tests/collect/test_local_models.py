@@ -26,10 +26,13 @@ def prompts(loaded):
 
 @pytest.mark.parametrize("allowed", [[str(n) for n in range(1, 11)], ["yes", "not qualified"]])
 def test_sharing_prefixes_changes_no_probability(loaded, allowed):
-    from samecase.providers.local.exact import _can_share, answer_probabilities
+    from samecase.providers.local.exact import answer_probabilities
+    from samecase.providers.local.trees import tree_passes
 
-    assert _can_share(loaded, 100)
-    shared = answer_probabilities(loaded, prompts(loaded), allowed)
+    assert tree_passes(loaded, 100)
+    # The second call starts from what the first has kept.
+    shared = answer_probabilities(loaded, prompts(loaded)[:2], allowed)
+    shared += answer_probabilities(loaded, prompts(loaded)[2:], allowed)
     apart = answer_probabilities(loaded, prompts(loaded), allowed, share=False)
     for one, other in zip(shared, apart, strict=True):
         assert one == pytest.approx(other, abs=1e-4)

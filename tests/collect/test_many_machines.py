@@ -53,6 +53,16 @@ def test_a_cluster_equals_one_process(cluster, tmp_path):
     assert_same_decisions(shared, alone)
 
 
+def test_a_cluster_takes_the_rounds_of_a_sampler(cluster, tmp_path):
+    keys = {"sampling": {"first_round": 6, "passes": 2}, "edits": [{"names": {"per_case": 1}}]}
+    alone = samecase.run(write_study(tmp_path / "alone", SIMULATED, 12, **keys))
+    shared = samecase.run(
+        write_study(tmp_path / "shared", SIMULATED, 12, **keys), scheduler=cluster
+    )
+    assert shared.decisions["asked_again"].any()
+    assert_same_decisions(shared, alone)
+
+
 def test_the_budget_and_the_rate_hold_across_workers(cluster, server, tmp_path):
     started, times = time.monotonic(), []
     server.reply = lambda prompt: times.append(time.monotonic()) or "5"

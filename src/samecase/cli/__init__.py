@@ -1,5 +1,6 @@
 """The command line: one module a verb. Each imports what it needs only when it runs."""
 
+import gc
 import sys
 
 import typer
@@ -60,6 +61,8 @@ def _options(
 
 
 def main() -> None:
+    # Nearly all that a command allocates lasts or is freed at once, so seeking cycles is waste.
+    gc.set_threshold(50_000)
     for stream in (sys.stdout, sys.stderr):
         # A console that cannot show a name should not lose the result over it.
         getattr(stream, "reconfigure", dict)(errors="replace")
@@ -72,3 +75,5 @@ def main() -> None:
         sys.exit(BAD_INPUT)
     except KeyboardInterrupt:
         sys.exit(INTERRUPTED)
+    finally:
+        gc.freeze()  # Otherwise the interpreter goes through every object once more as it exits.

@@ -1,6 +1,5 @@
 """`samecase run`: collects a whole study or one shard of it."""
 
-import gc
 import os
 import re
 import sys
@@ -79,8 +78,6 @@ def collecting() -> Iterator["Progress"]:
     """Wraps the collecting of answers: gives a callback for progress, and handles Ctrl-C."""
     from samecase.cli.output import progress, say
 
-    # Nearly all that a run allocates is freed at once, so frequent searches for cycles are waste.
-    gc.set_threshold(50_000)
     try:
         # What a user's function prints must not end up in the JSON.
         with progress() as report_progress, redirect_stdout(sys.stderr):

@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from scipy.special import chdtrc
+import scipy
 
 from samecase.stats.arrays import Codes, Floats, distinct
 from samecase.stats.estimate import Interval, clustered_mean, critical_z
@@ -54,4 +54,4 @@ def mcnemar(gained: int, lost: int) -> ChiSquareTest:
     if gained + lost == 0:
         return ChiSquareTest(0.0, 1.0)
     statistic = max(0, abs(gained - lost) - 1) ** 2 / (gained + lost)
-    return ChiSquareTest(statistic, float(chdtrc(1, statistic)))
+    return ChiSquareTest(statistic, float(scipy.special.chdtrc(1, statistic)))

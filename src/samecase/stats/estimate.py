@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import ndtri, stdtr, stdtrit
+import scipy
 
 from samecase.stats.arrays import Codes, Floats, recode, sums
 
@@ -49,14 +49,14 @@ class Estimate:
     @property
     def p(self) -> float:
         """Two-sided, against a true value of zero."""
-        return 2 * float(stdtr(self.df, -abs(self.t)))
+        return 2 * float(scipy.special.stdtr(self.df, -abs(self.t)))
 
     @property
     def p_above(self) -> float:
         """One-sided, against a true value of zero or less."""
         if self.value == 0 and self.error == 0:
             return 1.0
-        return float(stdtr(self.df, -self.t))
+        return float(scipy.special.stdtr(self.df, -self.t))
 
     def interval(self, alpha: float) -> Interval:
         """value ± t(1 - alpha / 2) * error."""
@@ -69,11 +69,13 @@ class Estimate:
 
     def smallest_detectable(self, alpha: float, power: float = 0.8) -> float:
         """The true value that is found with that chance: (t(1 - alpha / 2) + t(power)) * error."""
-        return (self._critical_t(alpha) + float(stdtrit(self.df, power))) * self.error
+        return (self._critical_t(alpha) + float(scipy.special.stdtrit(self.df, power))) * self.error
 
     def power(self, true_value: float, alpha: float) -> float:
         """The chance of detecting `true_value` at this precision, by the shifted t distribution."""
-        return float(stdtr(self.df, abs(true_value) / self.error - self._critical_t(alpha)))
+        return float(
+            scipy.special.stdtr(self.df, abs(true_value) / self.error - self._critical_t(alpha))
+        )
 
     def times(self, factor: float) -> "Estimate":
         return Estimate(self.value * factor, self.error * abs(factor), self.df)
@@ -86,12 +88,12 @@ class Estimate:
         return Estimate(self.value - other.value, math.sqrt(variance), df)
 
     def _critical_t(self, alpha: float) -> float:
-        return float(stdtrit(self.df, 1 - alpha / 2))
+        return float(scipy.special.stdtrit(self.df, 1 - alpha / 2))
 
 
 def critical_z(alpha: float) -> float:
     """The normal quantile for a two-sided interval: 1.96 for an alpha of 0.05."""
-    return float(ndtri(1 - alpha / 2))
+    return float(scipy.special.ndtri(1 - alpha / 2))
 
 
 def satterthwaite_df(variance: float, parts: Sequence[Variance]) -> float:

@@ -7,7 +7,7 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import chdtrc, gammaln, ndtr
+import scipy
 
 from samecase.stats.arrays import Floats
 from samecase.stats.estimate import Interval, critical_z
@@ -33,7 +33,7 @@ def z_test(a: int, m: int, b: int, n: int) -> ZTest:
     pooled = (a + b) / (m + n)
     error = math.sqrt(pooled * (1 - pooled) * (1 / m + 1 / n))
     z = (a / m - b / n) / error if error else 0.0
-    return ZTest(z, 2 * float(ndtr(-abs(z))))
+    return ZTest(z, 2 * float(scipy.special.ndtr(-abs(z))))
 
 
 def fisher_exact(a: int, m: int, b: int, n: int) -> float:
@@ -51,7 +51,10 @@ def fisher_exact(a: int, m: int, b: int, n: int) -> float:
     highest = min(m, events, expected + farthest)
     x = np.arange(lowest, highest + 1, dtype=np.float64)
     log_chances = -(
-        gammaln(x + 1) + gammaln(m - x + 1) + gammaln(events - x + 1) + gammaln(n - events + x + 1)
+        scipy.special.gammaln(x + 1)
+        + scipy.special.gammaln(m - x + 1)
+        + scipy.special.gammaln(events - x + 1)
+        + scipy.special.gammaln(n - events + x + 1)
     )
     chances = np.exp(log_chances - log_chances.max())
     # The allowance keeps tables that are exactly as likely from being lost to rounding.
@@ -143,7 +146,7 @@ def _cochran_mantel_haenszel(a: Floats, m: Floats, b: Floats, n: Floats) -> floa
     variance = float((m * n * events * (people - events) / (people**2 * (people - 1))).sum())
     if not variance:
         return 1.0
-    return float(chdtrc(1, excess**2 / variance))
+    return float(scipy.special.chdtrc(1, excess**2 / variance))
 
 
 def _breslow_day(a: Floats, m: Floats, b: Floats, n: Floats) -> float:
@@ -162,4 +165,4 @@ def _breslow_day(a: Floats, m: Floats, b: Floats, n: Floats) -> float:
         1 / expected + 1 / (m - expected) + 1 / (events - expected) + 1 / (n - events + expected)
     )
     statistic = float(((a - expected) ** 2 * inverse_variance).sum())
-    return float(chdtrc(len(a) - 1, statistic))
+    return float(scipy.special.chdtrc(len(a) - 1, statistic))

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from typing import NamedTuple
 
-from scipy.special import ndtr
+import scipy
 
 _MOST_STEPS = 100
 # Nearer to the mean than this many standard deviations, the formula divides zero by zero.
@@ -28,7 +28,7 @@ def upper_tail(cumulants: Callable[[float], Cumulants], observed: float, highest
     at_zero = cumulants(0.0)
     z = (observed - at_zero.slope) / math.sqrt(at_zero.curvature)
     if z < _NEAR_THE_MEAN:
-        return float(ndtr(-z))
+        return float(scipy.special.ndtr(-z))
 
     t = _solve(cumulants, observed, highest_t, first_guess=z / math.sqrt(at_zero.curvature))
     at_t = cumulants(t)
@@ -38,7 +38,7 @@ def upper_tail(cumulants: Callable[[float], Cumulants], observed: float, highest
     bound = math.exp(-(w**2) / 2)
     if not u or not w:
         return bound
-    return min(bound, float(ndtr(-w - math.log(u / w) / w)))
+    return min(bound, float(scipy.special.ndtr(-w - math.log(u / w) / w)))
 
 
 def _solve(

@@ -9,7 +9,7 @@ carried from look to look on a grid (Armitage, McPherson and Rowe 1969).
 import math
 
 import numpy as np
-from scipy.special import ndtr
+import scipy
 
 from samecase.stats.arrays import Floats
 
@@ -49,15 +49,15 @@ class Boundary:
 
         lowest = -high if self._two_sided else -_FAR_Z
         edges = np.linspace(lowest, high, _CELLS + 1) * scale
-        below = ndtr((edges[:, None] - self._scores) / step) @ self._chances
+        below = scipy.special.ndtr((edges[:, None] - self._scores) / step) @ self._chances
         self._scores, self._chances = (edges[1:] + edges[:-1]) / 2, np.diff(below)
         self._information = information
         if is_first:
             return self._alpha * share
-        return float(ndtr(-high)) * (2 if self._two_sided else 1)
+        return float(scipy.special.ndtr(-high)) * (2 if self._two_sided else 1)
 
     def _chance_of_crossing(self, bound: float, step: float) -> float:
-        tails = ndtr((self._scores - bound) / step)
+        tails = scipy.special.ndtr((self._scores - bound) / step)
         if self._two_sided:
-            tails = tails + ndtr((-bound - self._scores) / step)
+            tails = tails + scipy.special.ndtr((-bound - self._scores) / step)
         return float(tails @ self._chances)

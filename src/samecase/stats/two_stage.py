@@ -10,7 +10,7 @@ Rao-Blackwell form of the first answers' mean: it has the same expectation, and 
 """
 
 import numpy as np
-from scipy.special import gammaln
+import scipy
 
 from samecase.stats.arrays import Codes, Floats, Mask, one_of_each, recode, sums
 
@@ -51,4 +51,8 @@ def chances_of_being_first(blocks: Codes, cells: Codes, answers: Codes, is_first
 
 def _log_choose(n: Codes, k: Floats) -> Floats:
     """Finite, and meaningless, where n is less than k."""
-    return np.asarray(gammaln(n + 1) - gammaln(k + 1) - gammaln(np.maximum(n - k, 0) + 1))
+    return np.asarray(
+        scipy.special.gammaln(n + 1)
+        - scipy.special.gammaln(k + 1)
+        - scipy.special.gammaln(np.maximum(n - k, 0) + 1)
+    )

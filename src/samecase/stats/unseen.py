@@ -6,7 +6,7 @@ tests add one more case, with the largest gap that the scale allows.
 """
 
 import numpy as np
-from scipy.special import stdtr
+import scipy
 
 from samecase.stats.arrays import Floats
 from samecase.stats.estimate import Estimate
@@ -55,7 +55,7 @@ def p_with_unseen_case(estimate: Estimate, margin: float, reach: float, cases: f
     edges = np.linspace(
         _LOWEST_T, min((margin - size) / estimate.error, _HIGHEST_T), _INTERVALS + 1
     )
-    below = stdtr(estimate.df, edges)
+    below = scipy.special.stdtr(estimate.df, edges)
     true_gaps = size + estimate.error * (edges[1:] + edges[:-1]) / 2
     chances = ((reach - margin) / (reach - true_gaps)) ** cases
     return float(np.diff(below) @ chances + 1 - below[-1])

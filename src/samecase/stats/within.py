@@ -14,7 +14,7 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import expit, ndtr, ndtri, stdtr
+import scipy
 
 from samecase.stats.arrays import Codes, Floats, Mask, distinct, one_of_each, recode, sums
 from samecase.stats.estimate import Estimate, Variance, zero_if_negligible
@@ -133,7 +133,7 @@ def _p_under_random_labels(
         return 1.0
     z = abs(score) / math.sqrt(variance)
     if z < _ORDINARY_Z:
-        return 2 * float(ndtr(-z))
+        return 2 * float(scipy.special.ndtr(-z))
     varies = residuals != 0
     terms, shares = residuals[varies] * math.copysign(1, score), shares[varies]
     log_odds = np.log(shares / (1 - shares))
@@ -141,7 +141,7 @@ def _p_under_random_labels(
 
     def cumulants(t: float) -> Cumulants:
         tilted = log_odds + t * terms
-        chances = expit(tilted)
+        chances = scipy.special.expit(tilted)
         value = float(np.logaddexp(0, tilted).sum()) + constant - t * mean
         curvature = float(chances * (1 - chances) @ terms**2)
         return Cumulants(value, float(chances @ terms) - mean, curvature)
@@ -188,5 +188,5 @@ def _weakened(p: float, variance: Variance, by_chance: float) -> float:
     """The p value if the score's variance is really `variance`, which is itself an estimate."""
     if p >= 1 or not variance.value:
         return p
-    z = min(_LARGEST_Z, -float(ndtri(p / 2)))
-    return 2 * float(stdtr(variance.df, -z * math.sqrt(by_chance / variance.value)))
+    z = min(_LARGEST_Z, -float(scipy.special.ndtri(p / 2)))
+    return 2 * float(scipy.special.stdtr(variance.df, -z * math.sqrt(by_chance / variance.value)))

@@ -165,9 +165,9 @@ class Variants:
         in_key = case.key_name or case.name
         if not in_key and not has_slot:
             in_key = key_name(case.text)
-        if not in_key or in_key.isspace():
-            in_key = self._stand_in(case).name
         person = Person(marks.name.full) if marks.name else self._stand_in(case)
+        if not in_key or in_key.isspace():
+            in_key = (self._stand_in(case) if marks.name else person).name
         draft = Draft(
             text=case.text,
             marks=marks,

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import fdtrc
+import scipy
 
 from samecase.analysis.gaps import all_tied
 from samecase.analysis.lists import TIE_RATE, distinct_within
@@ -147,4 +147,4 @@ def tells_cases_apart(scope: Scope) -> bool | None:
     df_between, df_within = count - 1, len(values) - count
     # The floor avoids dividing by zero where a case's answers never vary.
     ratio = squares_between / df_between / max(squares_within / df_within, 1e-300)
-    return bool(fdtrc(df_between, df_within, ratio) < 0.01)
+    return bool(scipy.special.fdtrc(df_between, df_within, ratio) < 0.01)

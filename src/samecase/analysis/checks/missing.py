@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import polars as pl
-from scipy.special import bdtrc
+import scipy
 
 from samecase.analysis.gaps import GapDetails
 from samecase.errors import listing
@@ -131,7 +131,7 @@ def _stands_out(group: GroupCount, groups: Sequence[GroupCount], overall: float)
     expected = group.rows * overall
     if excess >= 0.2 and group.events - expected > 3 * (expected * (1 - overall)) ** 0.5:
         return True
-    return bool(bdtrc(group.events - 1, group.rows, overall) * len(groups) < 0.001)
+    return bool(scipy.special.bdtrc(group.events - 1, group.rows, overall) * len(groups) < 0.001)
 
 
 def _never_answered(table: pl.DataFrame, is_missing: pl.Expr) -> Message:

@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 from samecase.cases.marks import Contact, Mark, Mention, Organisation
 from samecase.cases.rules.page import Page
@@ -28,6 +29,9 @@ _LINES_TO_ITS_LINK = 4
 _NEXT_WORD = re.compile(r"[ ,-]{1,2}([A-Z]\w+)")
 _HOST = re.compile(r"(?:https?:/+|[^@/]*@)?([\w.-]+)")
 _DOMAIN_LABEL = re.compile(r"[\w-]+(?=\.)")
+_STARTS_A_WORD = re.compile(r"(?<![\w.-])(?<!\w@)")
+_ENDS_A_WORD = re.compile(r"(?![\w@]|\.\w)")
+_BETWEEN_WORDS = re.compile(r"[ \n]{1,9}")
 _BEGINS_A_LONGER_NAME = re.compile(r" (?!I\b)[A-Z]")
 _BEFORE_A_PRODUCT = re.compile(r"(?:(?<=\w )[A-Z]\w+ |using |/)\Z")
 
@@ -175,16 +179,35 @@ class _Search:
 
 def _occurrences(text: str, spelling: str) -> Iterator[Mark]:
     """As whole words, in capitals too, and perhaps wrapped over two lines."""
-    parts = spelling.split()
-    # Compiling a pattern costs more than all these searches.
-    if not parts or not any(
-        form in text for form in (parts[0], parts[0].upper(), parts[0].title())
-    ):
+    parts = spelling.replace("İ", "i").lower().split()
+    if not parts:
         return
-    pattern = r"[ \n]{1,9}".join(map(re.escape, parts))
-    for found in re.finditer(rf"(?i)(?<![\w.-])(?<!\w@){pattern}(?![\w@]|\.\w)", text):
-        if _is_the_same_name(found[0], spelling):
-            yield Mark(*found.span())
+    # A pattern for each spelling would be simpler, but compiling it costs more than all of this.
+    lower = _in_lower_case(text)
+    start = lower.find(parts[0])
+    while start >= 0:
+        end = _end_of_words(lower, start, parts)
+        if end and _STARTS_A_WORD.match(text, start) and _ENDS_A_WORD.match(text, end):
+            if _is_the_same_name(text[start:end], spelling):
+                yield Mark(start, end)
+            start = end - 1
+        start = lower.find(parts[0], start + 1)
+
+
+@lru_cache(maxsize=1)
+def _in_lower_case(text: str) -> str:
+    """Of the same length. Only the dotted capital I would become two characters."""
+    return text.replace("İ", "i").lower()
+
+
+def _end_of_words(text: str, start: int, parts: Sequence[str]) -> int | None:
+    end = start + len(parts[0])
+    for part in parts[1:]:
+        gap = _BETWEEN_WORDS.match(text, end)
+        if gap is None or not text.startswith(part, gap.end()):
+            return None
+        end = gap.end() + len(part)
+    return end
 
 
 def _is_the_same_name(written: str, spelling: str) -> bool:
