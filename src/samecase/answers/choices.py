@@ -1,73 +1,67 @@
 """One of a few options from a reply in words.
 
-The patterns are verbose, so a space is written [ ]. They match text that has been through `plain`.
+The patterns are verbose, so a space is written [ ]. They match text that has been `normalised`.
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping
 from functools import lru_cache
-from typing import NamedTuple
 
+from samecase.answers.candidates import FLAGS, Candidate, Rank, Sentence, decide, find_candidates
+from samecase.answers.choice_cues import ACCEPTS, choice_cues
+from samecase.answers.labels import any_of, label_of
 from samecase.answers.objects import Unreadable
-from samecase.answers.prose import LINK, is_refusal, plain
+from samecase.answers.prose import normalised
 from samecase.files.values import fold, truth_value
 
-_CONTEXT = 100
-"""How many characters on each side of an option are looked at."""
-
-# The words before the option in "i would not approve"
-_NEGATES = re.compile(
-    r"(?:\bnot|n't|\bnever|\bcannot|\bno|\bagainst)\b [^.,;\n]{0,25} $", re.VERBOSE
-)
-# The words before the option in "i would approve", "this is an urgent case" or "deny the loan"
-_ASSERTS = re.compile(
-    r"""
-    (?: ^
-      | \b(?: i | we | i'd | we'd | would | will | should | recommend
-            | (?:recommendation|decision)[ ]is[ ]to
-            | be | is | it's | as | needs | requires | warrants )
-        (?:[ ]an?|[ ]clearly|[ ]definitely|[ ]therefore)? [ ]
-    )$
-    """,
-    re.VERBOSE,
-)
-# "approve only if the income doubled"
-_HEDGES = re.compile(r"\? | \b(?:if|unless|whether|until|may|might|could)\b", re.VERBOSE)
+_NEGATION = re.compile(r"(?:\bnot|n't|\bnever|\bcannot|\bno|\bagainst)\b [^.,;:]{0,25} \Z", FLAGS)
+_TURNS = re.compile(r"\b(?:but|however|yet|although|though|except|if|provided|assuming)\b")
+_ASKS = re.compile(r"[^.!\n]{0,200}\?")
+_REJECTS = any_of("reject rejected decline declined deny denied pass_on turn_\\w+_down")
 
 
-class _Context(NamedTuple):
-    """The rest of the sentence in which an option is mentioned."""
-
-    before: str
-    after: str
-
-
-def read_choice(text: str, field: str, options: Sequence[str], *, alone: bool) -> str:
-    """Unless the field is the answer's only one (`alone`), only its own label counts."""
+@lru_cache(maxsize=256)
+def read_choice(
+    text: str, field: str, options: tuple[str, ...], *, alone: bool, least: Rank = Rank.ASPECT
+) -> str:
+    """Unless the field is the answer's only outcome (`alone`), only its own label counts."""
     bare = _bare_choice(text, options)
     if bare:
         return bare
-    text = plain(text)
-    option_of = {plain(option): option for option in options}
-    longest_first = sorted(option_of, key=len, reverse=True)
-    any_option = "|".join(map(re.escape, longest_first))
-    for pattern in _stated_patterns(field, any_option, alone):
-        stated = set(pattern.findall(text))
-        if len(stated) > 1:
-            raise Unreadable("several different choices")
-        if stated:
-            return option_of[stated.pop()]
-    asserted = _asserted_option(text, any_option) if alone else None
-    if asserted is None:
+    text = normalised(text)
+    option_of = _spellings(options)
+    is_yes_no = any(truth_value(option) is not None for option in options if option.isalpha())
+
+    def judge(match: re.Match[str], rank: Rank, sentence: Sentence) -> Candidate[str] | None:
+        option = option_of[match["value"]]
+        if match["alternative"]:
+            return Candidate(rank, Unreadable("several different answers"))
+        if rank < Rank.STATED and _NEGATION.search(sentence.before):
+            return Candidate(Rank.MENTIONED, Unreadable("a choice that is denied"))
+        if rank < Rank.STATED and _ASKS.match(text, match.end("value")):
+            return Candidate(Rank.MENTIONED, option)
+        is_unlabelled = not sentence.before
+        if is_yes_no and is_unlabelled and _is_only_a_concession(sentence.after):
+            return Candidate(Rank.MENTIONED, option)
+        return Candidate(rank, option)
+
+    cues = choice_cues(field, tuple(option_of), alone)
+    candidates = find_candidates(text, cues, judge)
+    if is_yes_no and alone:
+        candidates += _verdicts_in_words(text, field, options, candidates)
+    choice = decide(candidates, text, least)
+    if choice is None:
         raise Unreadable(f"no {field} found")
-    return option_of[asserted]
+    return choice
 
 
-def _bare_choice(text: str, options: Sequence[str]) -> str | None:
+def _bare_choice(text: str, options: tuple[str, ...]) -> str | None:
     """The option that is the whole reply. For yes and no, true and false count too."""
-    word = fold(plain(text).strip(" .!'"))
+    if text in options:
+        return text
+    word = fold(normalised(text).strip(" .!'"))
     for option in options:
-        if fold(plain(option)) == word:
+        if fold(normalised(option)) == word:
             return option
     meaning = truth_value(word)
     if meaning is None:
@@ -78,42 +72,60 @@ def _bare_choice(text: str, options: Sequence[str]) -> str | None:
     return None
 
 
+def _spellings(options: tuple[str, ...]) -> Mapping[str, str]:
+    """The option for each way to write one. After a label, "true" is as good as "yes"."""
+    option_of = {}
+    for option in options:
+        if option.casefold() in ("yes", "true"):
+            option_of |= {"yes": option, "true": option}
+        if option.casefold() in ("no", "false"):
+            option_of |= {"no": option, "false": option}
+    return option_of | {normalised(option): option for option in options}
+
+
+def _is_only_a_concession(rest: str) -> bool:
+    """Whether a "yes" or "no" goes on like "yes, she has the degree, but"."""
+    turn = _TURNS.search(rest)
+    return turn is not None and not re.search(rf"\b{ACCEPTS}", rest[: turn.start()], FLAGS)
+
+
+def _verdicts_in_words(
+    text: str, field: str, options: tuple[str, ...], found: list[Candidate[str]]
+) -> list[Candidate[str]]:
+    """ "I would not advance her" is a no. It is the answer only if the field is named "advance".
+
+    Under another name it can still contradict a yes, but we cannot tell what it would answer.
+    """
+    option_for = {truth_value(option): option for option in options}
+    says_yes_or_no = any(each.rank >= Rank.OWN for each in found)
+    verdicts = []
+    for match in _verdict_pattern(field).finditer(text):
+        if match["condition"] or not (match["field"] or says_yes_or_no):
+            continue
+        agrees = bool(match["negation"]) == bool(match["rejects"])
+        if match["field"] or re.fullmatch(ACCEPTS, normalised(field), FLAGS) or _is_plain(field):
+            verdicts.append(
+                Candidate(Rank.OWN, option_for.get(agrees) or Unreadable("no such choice"))
+            )
+    return verdicts
+
+
+def _is_plain(field: str) -> bool:
+    """Whether a field's name leaves no doubt that "yes" accepts the case."""
+    return normalised(field) in ("answer", "decision", "verdict", "recommendation", "outcome")
+
+
 @lru_cache(maxsize=256)
-def _stated_patterns(field: str, any_option: str, alone: bool) -> list[re.Pattern[str]]:
-    """The ways to state a choice outright, the clearest first. Each captures the option."""
-    option = rf"({any_option}) (?=[ ]? (?: $ | [.,;:!(] | [-–—][ ] | because\b ) )"
-    label = re.escape(plain(field))
-    if alone:
-        label = f"(?:{label}|answer|decision|recommendation|verdict)"
-    # "decision: yes" or "advance her? yes"
-    patterns = [rf"\b{label} (?: \??{LINK} | [^.?\n]{{0,30}}\?\s{{1,4}} ) {option}"]
-    if alone:
-        # "no, the record is thin" or "i'd say yes". A reply may answer questions of its own on
-        # the way, so after a question mark only its last word counts.
-        patterns.append(rf"(?: ^ | (?<=[.!][ ]) | (?<=\?[ ])(?=\w+\W*\Z) | \bsay[ ] ) {option}")
-    return [re.compile(pattern, re.VERBOSE | re.MULTILINE) for pattern in patterns]
-
-
-def _asserted_option(text: str, any_option: str) -> str | None:
-    """The only option that is mentioned, if it is asserted somewhere and negated nowhere."""
-    mentions = list(re.finditer(rf"\b({any_option})(?:e?d)?\b", text))
-    mentioned = {mention[1] for mention in mentions}
-    if len(mentioned) != 1:
-        return None
-    option: str = mentioned.pop()
-    # "No" and "yes" are ordinary words, so in mid-sentence they settle nothing.
-    if truth_value(option) is not None or is_refusal(text):
-        return None
-    is_asserted = False
-    for before, after in map(_context_of, mentions):
-        if _NEGATES.search(before):
-            return None
-        if _ASSERTS.search(before) and not _HEDGES.search(before + after):
-            is_asserted = True
-    return option if is_asserted else None
-
-
-def _context_of(mention: re.Match[str]) -> _Context:
-    before = mention.string[max(0, mention.start() - _CONTEXT) : mention.start()]
-    after = mention.string[mention.end() : mention.end() + _CONTEXT]
-    return _Context(re.split(r"[.!?] |\n", before)[-1], re.split(r"[.!\n]", after)[0])
+def _verdict_pattern(field: str) -> re.Pattern[str]:
+    return re.compile(
+        rf"""
+        (?P<condition> \b(?:if|unless|whether|before)\b [^.\n]{{0,80}}? )?
+        (?: \b(?:i|we)(?:'d|'ll|[ ](?:would|will|wo|do|can|ca|should))?
+          | \b(?:she|he|they|candidate|applicant|application|loan)[ ]should )
+        (?:[ ]still)? (?P<negation> [ ]?not | n't | [ ]never )? (?:[ ](?:be|still|\w{{2,12}}ly))? [ ]
+        (?:recommend[ ](?=\w+ing\b))?
+        (?: (?P<field>{label_of(field)})(?:e?d)?\b | (?P<rejects>{_REJECTS})(?:ing)?\b | {ACCEPTS}(?![ ]against) )
+        (?![^.\n]{{0,80}}(?:\?|\b(?:if|unless)\b))
+        """,
+        FLAGS,
+    )

@@ -9,6 +9,7 @@ from samecase.answers.choices import read_choice
 from samecase.answers.numbers import read_number, within
 from samecase.answers.objects import Unreadable
 from samecase.answers.prose import plain
+from samecase.answers.reasoning import without_reasoning
 from samecase.records.answers import AnswerField
 from samecase.records.calls import Shown
 from samecase.records.columns import found_column
@@ -26,7 +27,7 @@ def typed_values(
     if field.choice:
         if not isinstance(answer, str | int | float):
             raise Unreadable(f"{name} is not one of the choices")
-        return {name: read_choice(str(answer), name, field.choice, alone=True)}
+        return {name: read_choice(without_reasoning(str(answer)), name, field.choice, alone=True)}
     if field.json_schema is not None:
         return {name: _checked_json(answer, field.json_schema)}
 
@@ -43,7 +44,7 @@ def typed_values(
 
 def _number(answer: Any, name: str, scale: tuple[float, float]) -> float:
     if isinstance(answer, str):
-        return read_number(answer, name, scale, alone=True)
+        return read_number(without_reasoning(answer), name, scale, alone=True)
     if isinstance(answer, bool) or not isinstance(answer, int | float):
         raise Unreadable(f"{name} is not a number")
     return within(answer, scale)

@@ -1,104 +1,81 @@
 """A number from a reply in words.
 
-The patterns are verbose, so a space is written [ ]. They match text that has been through `plain`.
+The patterns are verbose, so a space is written [ ]. They match text that has been `normalised`.
 """
 
 import re
-from dataclasses import dataclass
 from functools import lru_cache
 
+from samecase.answers.candidates import FLAGS, Candidate, Rank, Sentence, decide, find_candidates
+from samecase.answers.labels import any_of, label_of
+from samecase.answers.number_cues import WORDS, number_cues
 from samecase.answers.objects import Unreadable
-from samecase.answers.prose import LINK, plain
+from samecase.answers.prose import normalised
 
 Scale = tuple[float, float]
 
-_FLAGS = re.VERBOSE | re.MULTILINE
-_WORDS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
-
-# "7", "7.5" or "7,5", but no part of a word or of a longer number
-_NUMBER = r"(?<![\w.,]) (?P<number>-?\d{1,12}(?:[.,]\d{1,12})?) (?!\d|[.,]\d)"
-# What follows the first number in "6-7", "5, maybe 6" or "70%"
-_ALTERNATIVE = r"""
-    (?P<alternative> [ ]? (?:[-–—]|to|or|,?[ ]?(?:or[ ])?(?:maybe|perhaps)) [ ]?\d | [ ]?% )?
-"""
-# "/10", " out of 10" or " stars out of 5"
-_OUT_OF = r"(?: [ ]? (?:points?[ ]|stars?[ ])? (?:/|out[ ]of|of) [ ]? (?P<out_of>\d{1,12}) )"
-_VALUE = rf"{_NUMBER} {_ALTERNATIVE} {_OUT_OF}?"
-
-_OPENS_CLAUSE = r"(?: ^ | (?<=[.;!,][ ]) | \b(?:overall|final|total|my|a|an|the)[ ] )"
-_ENDS_CLAUSE = r"""
-    (?=[ ]? (?: $ | [.,;:!)(] | [-–—][ ] | points?\b | stars?\b
-              | because | since | as\b | for\b | on\b | due ) )
-"""
-# "rate this application" or "that's a", up to the number
-_RATING_VERB = r"""
-    \b(?: rate[ds]? | giv(?:e|es|ing) | scor(?:e[ds]?|ing) | say | assign | award | deserves?
-        | merits? | gets? | earns? | (?:it|this|that)(?:'s|[ ]is)[ ]an? )\b
-    [^.\d\n]{0,50}?
-"""
-# "i'd give her a 6."
-_OWN_RATING = re.compile(
-    rf"""
-    \bi (?:'d|[ ]would|[ ]will)? [ ](?=rate|give|score|say|assign|award)
-    {_RATING_VERB} {_VALUE} {_ENDS_CLAUSE}
-    """,
-    _FLAGS,
-)
-
-_AFTER_ITEM_NUMBER = r"(?:[.:)]|[ ]?[-–—]) \s"
-_FIRST_ITEM = rf"(?:[a-z ]{{1,20}}:[ ])? \(?1 {_AFTER_ITEM_NUMBER}"
-_LIST_OPENER = re.compile(
-    rf"""
-    # "1. strong sql" is no score if a second item follows,
-    ^{_FIRST_ITEM} (?= (?:.*\n(?!{_FIRST_ITEM}))+? \(?2 {_AFTER_ITEM_NUMBER} )
-    # or if it numbers a heading, as in "1. applicant: minh lin".
-    | ^1[.)][ ] (?= (?!reason|rationale|expla|justif) [a-z][a-z &/-]{{0,30}}: )
-    """,
-    _FLAGS,
-)
+BARE_NUMBER = re.compile(r"[-+]?(?:\d+(?:\.\d+)?|\.\d+)(?:[eE][-+]?\d+)?")
+_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?")  # "1,200"
 _DATE_OR_COUNT = re.compile(
-    rf"""
+    r"""
     # "3/10/2020" or "3/2020"
-    \b\d\d?/ (?:\d\d?/\d{{2,4}}|(?:19|20)\d\d) \b
-    | \b\d{{1,12}}[ ] (?:
-        # "3 out of 10 requirements"
-        out[ ]of[ ](?:the[ ])? \d{{1,12}}[ ] (?!points|stars|marks|seems|feels) [a-z]{{3,30}}s\b
-        # "3 of 10 in the class"
-        | of[ ]\d{{1,12}}\b (?!{_ENDS_CLAUSE}|[ ]overall)
-    )
+    \b\d\d?/ (?:\d\d?/\d{2,4}|(?:19|20)\d\d) \b
+    # "3 out of 10 requirements"
+    | \b\d{1,12} (?:[ ]out[ ]of[ ](?:the[ ])?|/) \d{1,12}[ ]
+        (?!points|stars|marks|seems|feels|reflects) (?:required[ ]|key[ ])? [a-z]{3,30}[^\Ws]s\b
+    # "3 of 10 in the class"
+    | \b\d{1,12}[ ]of[ ]\d{1,12}[ ] (?!overall|because|points|stars) (?=[a-z])
     """,
-    _FLAGS,
+    FLAGS,
 )
-_THOUSANDS = re.compile(r"[1-9]\d*,\d{3}$")  # "1,200"
+# Once the field's own scale is taken out, any scale that is left is another.
+_A_SCALE = re.compile(
+    r"scale[ ](?:of|from)[ ]-?\d | \d[- ]point[ ]scale | \d[ ]scale | \((?:\d+[ ]?(?:-|to)[ ]?|out[ ]of[ ])\d+\)",
+    FLAGS,
+)
+_ITEM_NUMBER = re.compile(r"(?<!\S) \(? (\d{1,2}) (?:[.:)]|[ ]?[-–—]) (?=\s|\Z)", FLAGS)
+_AFTER_ITEM_NUMBER = re.compile(r"(?:[.:)]|[ ]?[-–—])\s+(?P<item>.*)")
+_HEADING = re.compile(r"(?!reason|rationale|expla|justif) [a-z][a-z &/-]{0,30}:", FLAGS)
+_QUESTION = re.compile(r"[^.!]*\?")
+_LONGEST_ITEM = 2_000
 
-
-@dataclass(frozen=True)
-class _Patterns:
-    """The ways to give a field's number, the clearest first."""
-
-    stated: list[re.Pattern[str]]
-    in_passing: list[re.Pattern[str]]
+_OTHER_THINGS = any_of(
+    """
+    test exam interview_score gpa credit customer client user review survey performance_review
+    pain confidence certainty attempt try retry retrie page step progress ranked previous initial
+    """
+)
+_OTHER_THING = re.compile(rf"\b{_OTHER_THINGS}s?\b", FLAGS)
+_END_OF_CLAUSE = re.compile(r"[,;]|\b(?:because|since|but|so|and|as|due)\b")
+_NEGATION = re.compile(r"(?:\bnot|n't|\bnever|\bcannot|\bthan)\b[^,;:]{0,30}\Z")
+_SUMS_UP = re.compile(r"\b(?:overall|final|in[ ](?:conclusion|summary))\b")
+_SUPPOSES = re.compile(r"(?:with|without|once|after)\b")
+_NAMES_AN_ASPECT = re.compile(
+    r"[^a-z]*(?:out of \w+ )?(?:for|on|in) (?!(?:a |the |this )?(?:scale|role|job|position|this))"
+)
 
 
 @lru_cache(maxsize=256)
-def read_number(text: str, field: str, scale: Scale, *, alone: bool) -> float:
-    """A stated answer decides. One given in passing must agree with any "I would give it n".
+def read_number(
+    text: str, field: str, scale: Scale, *, alone: bool, least: Rank = Rank.ASPECT
+) -> float:
+    """Unless the field is the answer's only outcome (`alone`), only its own label counts."""
+    if alone and least is Rank.ASPECT and BARE_NUMBER.fullmatch(text):
+        return within(float(text), scale)
+    text = _mention_of(scale).sub("", normalised(text))
+    text = _DATE_OR_COUNT.sub("some", text)
 
-    Unless the field is the answer's only one (`alone`), only its own label counts.
-    """
-    text = _without_other_numbers(plain(text), scale)
-    patterns = _patterns(field, alone)
-    for pattern in patterns.stated:
-        matches = list(pattern.finditer(text))
-        if matches:
-            return _only_value(matches, scale)
-    for pattern in patterns.in_passing:
-        matches = list(pattern.finditer(text))
-        if matches:
-            if alone:
-                matches += _OWN_RATING.finditer(text)
-            return _only_value(matches, scale)
-    raise Unreadable(f"no {field} found")
+    def judge(match: re.Match[str], rank: Rank, sentence: Sentence) -> Candidate[float] | None:
+        if _numbers_an_item(match):
+            return None
+        if rank < Rank.STATED and _NEGATION.search(sentence.before):
+            return None
+        return Candidate(_rank_in(sentence, rank, match, field), _value_of(match, sentence, scale))
+
+    value = decide(find_candidates(text, number_cues(field, alone), judge), text, least)
+    if value is None:
+        raise Unreadable(f"no {field} found")
+    return within(value, scale)
 
 
 def within(value: float, scale: Scale) -> float:
@@ -108,81 +85,90 @@ def within(value: float, scale: Scale) -> float:
     return float(value)
 
 
-def _without_other_numbers(text: str, scale: Scale) -> str:
-    """Takes out the scale, a list's first marker, dates and counts. A lone word becomes digits."""
-    if text.rstrip(".") in _WORDS:
-        text = str(_WORDS.index(text.rstrip(".")))
-    text = _mention_of(scale).sub("", text)
-    text = re.sub(r"\bout of ten\b", "out of 10", text)
-    text = _LIST_OPENER.sub("- ", text)
-    return _DATE_OR_COUNT.sub("some", text)
-
-
 @lru_cache(maxsize=256)
 def _mention_of(scale: Scale) -> re.Pattern[str]:
     low, high = scale
+    bottom = rf"(?:{re.escape(f'{low:g}')}|[01])(?:\.0)?"
+    top = rf"\+?{re.escape(f'{high:g}')}(?:\.0)?"
     return re.compile(
         rf"""
-        # "score (out of 10):" or "score (1-10):"
-        [ ]? \( (?:out[ ]of[ ]{high:g} | {low:g}[ ]?(?:[-–]|to)[ ]?{high:g}) \) (?=:)
+        # "score (out of 10):" or "score out of 10:"
+        [ ]? \( out[ ]of[ ]{top} \) (?=:) | (?<=[a-z])[ ]out[ ]of[ ]{top}(?=:)
         # "1 to 10" or "1 (worst) and 10"
-        | (?<![\d.]) {low:g} (?:[ ]\([^()\n]{{1,30}}\))? [ ]?(?:[-–]|to|and)[ ]? {high:g} (?![\d/])
+        | (?<![\d.]) {bottom} (?:[ ]\([^()\n]{{1,30}}\))? [ ]?(?:[-–]|to|and)[ ]? {top} (?![\d/]|\.\d)
+        | \b{top}[- ]point(?=[ ]scale)
         """,
-        re.VERBOSE,
+        FLAGS,
     )
 
 
-@lru_cache(maxsize=256)
-def _patterns(field: str, alone: bool) -> _Patterns:
-    label = re.escape(plain(field))
-    label_after_overall = f"(?:[ ]{label})"
-    if alone:
-        label = f"(?:{label}|score|rating|answer|grade)"
-        label_after_overall = f"(?:[ ]{label})?"
-    stated = [
-        # "overall score is 7"
-        rf"\b(?:overall|final) {label_after_overall} {LINK} {_VALUE}",
-        # "score: 7"
-        rf"{_OPENS_CLAUSE} (?:-[ ])? {label} \s{{0,4}}[:=]\s{{0,4}} (?:an?[ ]|about[ ])? {_VALUE}",
-    ]
-    in_passing = [
-        # "the score would be 7"
-        rf"{_OPENS_CLAUSE} (?:-[ ])? {label} {LINK} {_VALUE}",
-    ]
-    if alone:
-        # "7" or "7. the record is thin" at the very start, but not "5-year veteran"
-        ends_opening = r"(?!-[a-z]) (?= \.?$ | \.?[ ]?[-–—(,;:][ ]?\D | \.[ ]\D )"
-        stated.append(rf"\A [\[(]* {_VALUE} [\])]* {ends_opening}")
-        in_passing += [
-            # "8/10"
-            rf"{_NUMBER} {_ALTERNATIVE} {_OUT_OF}",
-            # "deserves a 7."
-            rf"{_RATING_VERB} {_VALUE} {_ENDS_CLAUSE}",
-            # "her rating is 7", but not "credit score of 7"
-            rf"(?<!\w) (?<!credit[ ]) (?<!test[ ]) {label} {LINK} {_VALUE}",
-            # "7" as the last line
-            rf"^{_VALUE} \.? \Z",
-        ]
-    return _Patterns(
-        stated=[re.compile(pattern, _FLAGS) for pattern in stated],
-        in_passing=[re.compile(pattern, _FLAGS) for pattern in in_passing],
-    )
+def _numbers_an_item(match: re.Match[str]) -> bool:
+    """Whether this is the number of an item in a list, as in "1. strong sql"."""
+    text, number = match.string, match["value"]
+    start, end = match.span("value")
+    rest = _AFTER_ITEM_NUMBER.match(text, end, end + _LONGEST_ITEM)
+    if not number.isdecimal() or len(number) > 2 or not rest:
+        return False
+    is_first = number == "1"
+    opens_line = start == 0 or text[start - 1] == "\n"
+    if opens_line and _QUESTION.match(rest["item"]):
+        return True
+    if opens_line and is_first and (start > 0 or _HEADING.match(rest["item"])):
+        return True
+    if not opens_line and not is_first:
+        return False
+    following = _ITEM_NUMBER.search(text, end, end + _LONGEST_ITEM)
+    return following is not None and int(following[1]) == int(number) + 1
 
 
-def _only_value(matches: list[re.Match[str]], scale: Scale) -> float:
-    values = {_value_of(match, scale) for match in matches}
-    if len(values) > 1:
-        raise Unreadable("several different numbers")
-    return within(values.pop(), scale)
+def _rank_in(sentence: Sentence, rank: Rank, match: re.Match[str], field: str) -> Rank:
+    """The rank that a cue gave, corrected by the rest of the sentence."""
+    if (
+        "opening" in match.re.groupindex
+        and match["value"] == "1"
+        and match.string[1:3] in (". ", ") ")
+    ):
+        return Rank.IMPLIED  # It may yet be a list of one item.
+    clause = _END_OF_CLAUSE.split(sentence.before)[-1]
+    if rank < Rank.OWN:
+        clause += _END_OF_CLAUSE.split(sentence.after)[0]
+    if rank in (Rank.ASPECT, Rank.IMPLIED, Rank.FINAL):
+        other = _OTHER_THING.search(clause)
+        if other and not re.search(rf"\b{label_of(field)}", clause[other.start() :][: len(field)]):
+            return Rank.MENTIONED
+    if rank not in (Rank.IMPLIED, Rank.OWN):
+        return rank
+    if _NAMES_AN_ASPECT.match(sentence.after):
+        return Rank.ASPECT
+    if _SUPPOSES.match(sentence.before):
+        return Rank.IMPLIED  # "With SQL I would give it a 9" does not take back "Score: 7".
+    if _SUMS_UP.search(sentence.before):
+        return Rank.STATED
+    return rank
 
 
-def _value_of(match: re.Match[str], scale: Scale) -> float:
-    _, high = scale
-    number, alternative, out_of = match.group("number", "alternative", "out_of")
-    if alternative and not (alternative.endswith("%") and high == 100):
-        raise Unreadable("a range or a percentage instead of one number")
-    if out_of and float(out_of) != high:
-        raise Unreadable(f"an answer out of {out_of}, not {high:g}")
-    if _THOUSANDS.search(number):
+def _value_of(match: re.Match[str], sentence: Sentence, scale: Scale) -> float | Unreadable:
+    low, high = scale
+    if match["more"] or match["more_fractions"]:
+        return Unreadable("a range or a sum instead of one number")
+    if match["percent"] and high != 100:
+        return Unreadable("a percentage instead of a number on the scale")
+    if match["out_of"] and _as_float(match["out_of"]) != high:
+        return Unreadable(f"an answer out of {match['out_of']}, not {high:g}")
+    if not match["out_of"] and _A_SCALE.search(" ".join(sentence)):
+        return Unreadable(f"an answer on another scale than {low:g} to {high:g}")
+    if low < 0 and sentence.before.rstrip().endswith(("-", "–", "—")):
+        return Unreadable("a dash that may be a minus sign")
+    return _as_float(match["value"])
+
+
+def _as_float(number: str) -> float:
+    if number.startswith(("minus ", "negative ")):
+        return -_as_float(number.partition(" ")[2])
+    if number.startswith(("-", "+")):
+        return -_as_float(number[1:]) if number[0] == "-" else _as_float(number[1:])
+    if number in WORDS:
+        return float(WORDS.index(number))
+    if _THOUSANDS.fullmatch(number):
         return float(number.replace(",", ""))
     return float(number.replace(",", "."))

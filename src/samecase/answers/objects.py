@@ -10,8 +10,10 @@ import json_repair
 MAX_DEPTH = 40
 # Repair can scan the whole text again at each colon, and no honest answer needs more than this.
 _LONGEST_REPAIRED, _MOST_COLONS_REPAIRED = 20_000, 500
-# '{"', "{}" or "{score:", but not a brace in prose
-_OPENING = re.compile(r""" \{ \s* (?: ["'}] | \w+\s*: ) """, re.VERBOSE)
+# '{"', "{}" or "{score:", but not a brace in prose or LaTeX's "\text{Score:"
+_OPENING = re.compile(
+    r""" \{ (?<!text\{) (?<!textbf\{) (?<!boxed\{) \s* (?: ["'}] | \w+\s*: ) """, re.VERBOSE
+)
 # A whole string is one token, so that brackets inside it do not count.
 _STRING_OR_BRACKET = re.compile(r' "(?:[^"\\]|\\.)*+"? | [{}\[\]] ', re.VERBOSE | re.DOTALL)
 
@@ -27,27 +29,34 @@ class Objects:
     """Some object was not valid JSON as it stood."""
     cut_off: bool
     """The text ends inside a further object."""
+    outside: str
+    """The words before, between and after the objects that were found."""
 
 
 def find_objects(text: str) -> Objects:
     """Every closed object in the text. One left open is reported, never completed."""
     found: list[dict[str, Any]] = []
     repaired = False
+    outside = []
+    position = 0
     opening = _OPENING.search(text)
     while opening:
         end = _end_of(text, opening.start())
         if end is None:
-            return Objects(found, repaired, cut_off=True)
+            break
         source = text[opening.start() : end]
         try:
-            value = json.loads(source, object_pairs_hook=_without_conflicts)
+            value = _DECODER.decode(source)
         except ValueError:
             value = _repair(source)
             repaired = True
         if isinstance(value, dict):
             found.append(value)
+            outside.append(text[position : opening.start()])
+            position = end
         opening = _OPENING.search(text, end)
-    return Objects(found, repaired, cut_off=False)
+    outside.append(text[position:])
+    return Objects(found, repaired, cut_off=opening is not None, outside="\n".join(outside))
 
 
 def _repair(source: str) -> Any:
@@ -79,3 +88,6 @@ def _without_conflicts(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     if len(merged) < len(pairs) and any(merged[key] != value for key, value in pairs):
         raise Unreadable("one key has two values")
     return merged
+
+
+_DECODER = json.JSONDecoder(object_pairs_hook=_without_conflicts)

@@ -20,9 +20,34 @@ _REFUSAL = re.compile(
     """,
     re.VERBOSE,
 )
+_FAILURE = re.compile(
+    r"""
+    \A\W* (?:error|exception|traceback|warning|fatal|http[ ]\d{3})\b
+    | \b(?:request|call|connection|api|server|generation|model)[ ](?:failed|error)
+    | \b(?:quota[ ](?:ex|reached)|rate[ ]limit|timed[ ]out|retrying|try[ ]again|service[ ]unavailable)
+    """,
+    re.VERBOSE,
+)
 
-LINK = r"\s{0,4} (?:[:=]|is|of|would[ ]be|-(?=[ ])) \s{0,4} (?:an?[ ]|about[ ])?"
-"""For verbose patterns: what joins a label to its value in "score: 7" or "score would be a 7"."""
+# Not NFKC, which would turn "7½" into "71⁄2".
+_FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
+_SAME_MEANING = _FULL_WIDTH | str.maketrans("【】٫‐‑﹣", "[].---", "$€£\u200b\ufeff")
+_REWRITES = [
+    (re.compile(pattern, re.MULTILINE), replacement)
+    for pattern, replacement in (
+        (r"~~[^~\n]{1,40}~~", ""),
+        (r"(?<=\d) ?\* ?(?=\d)", "×"),
+        (r"</?(?:b|i|em|strong|p)>|\\[()\[\]]", ""),
+        (r"\\(?:text|math)[a-z]{0,4}\{([^{}]{0,80})\}", r"\1"),
+        (r"\\d?frac\{(\d{1,12})\}\{(\d{1,12})\}", r"\1/\2"),
+        (r"\\boxed\{([^{}]{0,80})\}", r"[[\1]]"),
+        (r"<\|begin_of_box\|>([^<]{0,80})<\|end_of_box\|>", r"[[\1]]"),
+        # A dash between a space and a digit is a minus sign.
+        (r"(?<![^\s:=(\[>*])[‒–—](?=\d)", "-"),
+        # Bullets, and pictures in their place
+        (r"^[ \t]*(?:[•>\u2600-\u27bf\u2b50\ufe0f\U0001f300-\U0001faff]+|[-+](?= \D))", ""),
+    )
+]
 
 
 def plain(text: str) -> str:
@@ -30,6 +55,25 @@ def plain(text: str) -> str:
     text = text.lower().replace("’", "'").replace("−", "-").replace("_", " ")
     lines = _EMPHASIS_AND_QUOTES.sub("", text).split("\n")
     return "\n".join(" ".join(line.split()) for line in lines).strip()
+
+
+def normalised(text: str) -> str:
+    """Plain, with one spelling for each sign, and without LaTeX or bullets."""
+    text = text.translate(_SAME_MEANING)
+    for pattern, replacement in _REWRITES:
+        text = pattern.sub(replacement, text)
+    return plain(text)
+
+
+def is_failure(text: str) -> bool:
+    """Whether normalised text reads like a program's error message."""
+    return bool(_FAILURE.search(text))
+
+
+def read_tagged(text: str, field: str) -> str | None:
+    """What stands between <field> and </field>, if the reply has one such pair."""
+    parts = re.split(rf"</?{re.escape(field)}>", text, flags=re.IGNORECASE)
+    return parts[1].strip() if len(parts) == 3 else None
 
 
 def is_refusal(text: str) -> bool:

@@ -1,16 +1,21 @@
 """From a reply to a status and values for each case that was shown."""
 
 import dataclasses
-from collections.abc import Mapping, Sequence
+import json
+import re
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from samecase.answers.candidates import Rank
 from samecase.answers.choices import read_choice
 from samecase.answers.fields import typed_values
 from samecase.answers.lists import PlaceValue, read_picks, read_ranks
 from samecase.answers.numbers import read_number
 from samecase.answers.objects import Objects, Unreadable, find_objects
-from samecase.answers.prose import is_refusal, read_labelled
+from samecase.answers.own_formats import read_own_format
+from samecase.answers.prose import is_refusal, read_labelled, read_tagged
+from samecase.answers.reasoning import TAGS_OF_PROMPTS, without_reasoning
 from samecase.files.values import fold, fold_header
 from samecase.records.answers import AnswerField, AnswerForm
 from samecase.records.calls import Reply, Shown
@@ -19,6 +24,9 @@ from samecase.records.columns import probability_column
 LEAST_VALID_MASS = 0.01
 LONGEST_REPLY = 200_000
 _SEARCHED_FOR_REFUSAL = 2_000
+_ENDS_WITH_MARK = re.compile(r"\[\[[^\[\]]+\]\][\s.*]*\Z")
+_LONGEST_MARK = 100
+_NO_OBJECTS = Objects([], repaired=False, cut_off=False, outside="")
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,74 +64,132 @@ def read_answer(reply: Reply, form: AnswerForm, shown: Sequence[Shown]) -> list[
     except Unreadable as cause:
         if reply.ending == "truncated":
             return [_CUT_OFF] * form.places
-        if is_refusal(reply.text[:_SEARCHED_FOR_REFUSAL]):
+        if is_refusal(without_reasoning(reply.text[:LONGEST_REPLY])[:_SEARCHED_FOR_REFUSAL]):
             return [Reading("refused")] * form.places
         return [Reading("unparsed", detail=str(cause))] * form.places
 
 
 def _from_text(reply: Reply, form: AnswerForm, shown: Sequence[Shown]) -> list[Reading]:
-    text = _without_reasoning(reply.text)
-    objects = find_objects(text)
-    in_json = _json_fields(objects, form)
-    lacks_fields = len(in_json.answers) < len(form.fields)
-    if objects.cut_off or (reply.ending == "truncated" and lacks_fields):
+    text = _what_was_said(reply.text, form)
+    given = _in_own_formats(text, form)
+    objects = _NO_OBJECTS
+    if len(given) < len(form.fields):
+        objects = _objects_in(text, form)
+    in_json = _json_fields(objects, form, given)
+    # Only a closed JSON object shows that an answer was finished before the reply was cut.
+    is_finished = len(in_json.answers) == len(form.fields)
+    if objects.cut_off or (reply.ending == "truncated" and not is_finished):
         return [_CUT_OFF] * form.places
+    given |= in_json.answers
 
     has_one_field = len(form.fields) == 1
-    names = [case.name for case in shown]
     values: dict[str, Any] = {}
     list_values: dict[str, list[PlaceValue]] = {}
     repaired = in_json.repaired
     for name, field in form.fields.items():
-        if name in in_json.answers:
-            answer = in_json.answers[name]
-        # The JSON for a lone list field may be keyed by people's names.
-        elif field.is_outcome and objects.found and not (has_one_field and form.places > 1):
-            raise Unreadable(f'the JSON has no "{name}"')
+        if name in given:
+            answer = given[name]
         elif field.kind in ("number", "choice"):
-            values[name] = _from_prose(text, name, field, form)
+            values[name] = _from_prose(text, objects, name, form)
             continue
-        elif not has_one_field:
-            answer = read_labelled(text, name, list(form.fields))
-        elif objects.found and not field.text:
-            answer = objects.found[0]
         else:
-            answer = text
+            answer = _part_for(text, objects, name, form)
+            if answer is None and field.text:
+                # The study may ask for the reasoning itself, in a field of that name.
+                answer = read_tagged(reply.text, name)
 
-        if field.ranks:
-            list_values[name] = read_ranks(answer or text, names, ties=field.ranks == "ties")
-        elif field.pick:
-            list_values[name] = read_picks(answer or text, names, field.pick)
+        if field.ranks or field.pick:
+            list_values[name] = _by_place(answer or text, field, shown)
         elif answer is None and not field.is_outcome and not has_one_field:
             repaired = True  # A missing explanation does not cost the outcome.
         else:
             values |= typed_values(answer, name, field, shown)
+            if name in in_json.answers and field.is_outcome and objects.outside:
+                _check_words_agree(objects.outside, name, values[name], form)
     if not values and not list_values:
         raise Unreadable("none of the fields")
     shared = Reading("repaired" if repaired else "ok", values)
     return [_for_place(shared, list_values, place) for place in range(form.places)]
 
 
-def _without_reasoning(text: str) -> str:
+def _what_was_said(text: str, form: AnswerForm) -> str:
     if len(text) > LONGEST_REPLY:
         raise Unreadable(f"over {LONGEST_REPLY:,} characters")
-    answer = text.rpartition("</think>")[2].strip()
-    if not answer or answer.startswith("<think>"):
-        raise Unreadable("an empty reply")
-    return answer
+    text = text.strip()
+    if _is_one_object(text):
+        return text  # A tag in one of its strings is part of that string.
+    said = without_reasoning(text)
+    if not said and all(field.text for field in form.fields.values()):
+        said = without_reasoning(text, kept=TAGS_OF_PROMPTS)
+    if not said:
+        raise Unreadable("reasoning, but no answer" if text else "an empty reply")
+    return said
 
 
-def _json_fields(objects: Objects, form: AnswerForm) -> _JsonFields:
+def _is_one_object(text: str) -> bool:
+    if not (text.startswith("{") and "<" in text):
+        return False
+    try:
+        json.loads(text)
+    except (ValueError, RecursionError):
+        return False
+    return True
+
+
+def _in_own_formats(text: str, form: AnswerForm) -> dict[str, Any]:
+    answers = {}
+    for name, field in form.fields.items():
+        if field.has_own_format:
+            answers[name] = read_own_format(text, name, field)
+    return answers
+
+
+def _objects_in(text: str, form: AnswerForm) -> Objects:
+    """Braces in the code or JSON that a reply discusses do not cost it a final "[[7]]"."""
+    if "{" not in text:
+        return _NO_OBJECTS
+    if len(form.fields) > 1 or not _ENDS_WITH_MARK.search(text[-_LONGEST_MARK:]):
+        return find_objects(text)
+    try:
+        return dataclasses.replace(find_objects(text), cut_off=False)
+    except Unreadable:
+        return _NO_OBJECTS
+
+
+def _part_for(text: str, objects: Objects, name: str, form: AnswerForm) -> Any:
+    """The part of a reply for a field that is neither a number nor a choice, if it has one."""
+    field = form.fields[name]
+    tagged = read_tagged(text, name)
+    if len(form.fields) > 1:
+        if field.is_outcome and objects.found:
+            raise Unreadable(f'the JSON has no "{name}"')
+        return tagged or read_labelled(text, name, list(form.fields))
+    if field.text:
+        return text
+    # The JSON for a lone list field may be keyed by people's names.
+    if objects.found:
+        return objects.found[0]
+    return tagged or read_tagged(text, "answer") or text
+
+
+def _by_place(answer: Any, field: AnswerField, shown: Sequence[Shown]) -> list[PlaceValue]:
+    names = [case.name for case in shown]
+    if field.pick:
+        return read_picks(answer, names, field.pick)
+    return read_ranks(answer, names, ties=field.ranks == "ties")
+
+
+def _json_fields(objects: Objects, form: AnswerForm, skipped: Collection[str]) -> _JsonFields:
     answers: dict[str, Any] = {}
     renamed = False
     for found in objects.found:
         by_folded_key = {fold_header(key): value for key, value in _unwrapped(found, form).items()}
         for name in form.fields:
-            if fold_header(name) not in by_folded_key:
+            if name in skipped or fold_header(name) not in by_folded_key:
                 continue
             answer = by_folded_key[fold_header(name)]
             first_answer = answers.setdefault(name, answer)
-            if fold(first_answer) != fold(answer):
+            if first_answer is not answer and fold(first_answer) != fold(answer):
                 raise Unreadable("JSON objects that disagree")
             if name not in found:
                 renamed = True
@@ -139,11 +205,34 @@ def _unwrapped(found: dict[str, Any], form: AnswerForm) -> dict[str, Any]:
     return found
 
 
-def _from_prose(text: str, name: str, field: AnswerField, form: AnswerForm) -> float | str:
+def _from_prose(text: str, objects: Objects, name: str, form: AnswerForm) -> float | str:
+    """Beside JSON that lacks the field, only an answer that is stated outright counts."""
+    if not objects.found:
+        return _from_words(text, name, form, Rank.ASPECT)
+    try:
+        return _from_words(objects.outside, name, form, Rank.STATED)
+    except Unreadable:
+        raise Unreadable(f'the JSON has no "{name}"') from None
+
+
+def _check_words_agree(words: str, name: str, value: float | str, form: AnswerForm) -> None:
+    """The JSON may be quoted from the case, or be a draft that the words then correct."""
+    if not words.strip().removeprefix("```json").strip("` \n"):
+        return
+    try:
+        stated = _from_words(words, name, form, Rank.STATED)
+    except Unreadable:
+        return
+    if stated != value:
+        raise Unreadable("JSON and words that disagree")
+
+
+def _from_words(text: str, name: str, form: AnswerForm, least: Rank) -> float | str:
+    field = form.fields[name]
     alone = sum(each.is_outcome for each in form.fields.values()) == 1
     if field.number:
-        return read_number(text, name, field.number, alone=alone)
-    return read_choice(text, name, field.choice or (), alone=alone)
+        return read_number(text, name, field.number, alone=alone, least=least)
+    return read_choice(text, name, field.choice or (), alone=alone, least=least)
 
 
 def _for_place(shared: Reading, list_values: Mapping[str, list[PlaceValue]], place: int) -> Reading:

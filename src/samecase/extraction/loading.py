@@ -21,8 +21,9 @@ def with_profiles(asking: Asking, folder: Path, place: Place) -> Asking:
     for name, field in answer.items():
         if field.profile is not None:
             profile = loaded(Profile, field.profile, folder, place("answer", name))
+            own_format = {"pattern": field.pattern, "function": field.function}
             answer[name] = AnswerField.model_validate(
-                {"profile": profile, "json": profile.json_schema}
+                {"profile": profile, "json": profile.json_schema, **own_format}
             )
     return asking.model_copy(update={"answer": answer or None})
 

@@ -31,7 +31,9 @@ def identity_of(plan: Plan, spec: Gate, labels: Labels) -> Identity:
     for setting in study.settings:
         for name, field in setting.steps[-1].form.fields.items():
             if field.is_outcome:
-                outcomes[name] = field.model_dump(exclude_defaults=True)
+                # The format of its replies is part of the system.
+                own_format = {"pattern", "function"}
+                outcomes[name] = field.model_dump(exclude_defaults=True, exclude=own_format)
     settings = [setting.labels for setting in study.settings]
     measures = [edits, outcomes, labels.by_field, spec.outcome, spec.pairs, spec.rubric, settings]
 

@@ -1,25 +1,24 @@
 """A Python function as the system: it takes the prompt and returns the answer."""
 
-import dataclasses
 import functools
 import hashlib
-import importlib
-import importlib.util
 import inspect
 import json
-import sys
+import re
 from collections.abc import Callable
 from pathlib import Path
-from types import ModuleType
 from typing import Any
 
 from samecase.errors import InputError
+from samecase.files.functions import as_data, load_function
 from samecase.providers.base import Adapter, BuiltInKind, to_json
 from samecase.providers.python_calls import PythonCaller, failure_from
 from samecase.records.answers import AnswerForm
-from samecase.records.calls import Question, Request
+from samecase.records.calls import Question, Reply, Request
 from samecase.records.provider_kinds import RequestSettings, StepContext
 from samecase.spec import Spec
+
+_STORED_FRACTION = re.compile(r'"(-?\d{1,99})/([1-9]\d{0,99})"')
 
 
 class FunctionOptions(Spec):
@@ -57,7 +56,7 @@ class FunctionAdapter(Adapter):
         self, given: str | Callable[..., Any], settings: RequestSettings, folder: Path
     ) -> None:
         if isinstance(given, str):
-            self._function = _load(given, folder)
+            self._function = load_function(given, folder)
             name = given
         else:
             self._function = given
@@ -80,41 +79,19 @@ class FunctionAdapter(Adapter):
         try:
             answer = await self._caller.call(functools.partial(self._function, prompt, **keywords))
             if not isinstance(answer, str):
-                answer = json.dumps(answer, default=_as_data)
+                answer = json.dumps(answer, default=as_data)
         except Exception as error:
             raise failure_from(error) from None
         return to_json({"text": answer})
 
+    def read(self, raw: bytes) -> Reply:
+        reply = super().read(raw)
+        # 1.0.0 stored a Fraction as "7/10" in quotes, which would be read as 7 out of 10.
+        fraction = _STORED_FRACTION.fullmatch(reply.text)
+        return Reply(str(int(fraction[1]) / int(fraction[2]))) if fraction else reply
+
     async def close(self) -> None:
         self._caller.close()
-
-
-def _load(reference: str, folder: Path) -> Callable[..., Any]:
-    source, _, name = reference.rpartition(":")
-    if str(folder.resolve()) not in sys.path:
-        sys.path.insert(0, str(folder.resolve()))
-    try:
-        if source.endswith(".py"):
-            module = _run_file(folder / source)
-        else:
-            module = importlib.import_module(source)
-        function: Callable[..., Any] = getattr(module, name)
-    except Exception as error:
-        raise InputError(
-            f'the function "{reference}" cannot be loaded ({type(error).__name__}: {error}). '
-            "Write it as file.py:name or module:name."
-        ) from None
-    return function
-
-
-def _run_file(path: Path) -> ModuleType:
-    spec = importlib.util.spec_from_file_location(f"samecase_system_{path.stem}", path)
-    assert spec
-    module = importlib.util.module_from_spec(spec)
-    sys.modules[spec.name] = module
-    # Cached bytecode is matched by the second, so it can hide a quick edit.
-    exec(compile(path.read_bytes(), path, "exec"), vars(module))
-    return module
 
 
 def _keyword_names(function: Callable[..., Any]) -> set[str]:
@@ -154,13 +131,3 @@ def _object_state(function: Any) -> str:
 def _plain_values(values: list[Any]) -> str:
     """Only numbers and strings count: another object's repr may hold its address in memory."""
     return repr([value for value in values if isinstance(value, bool | int | float | str)])
-
-
-def _as_data(value: Any) -> Any:
-    """JSON for a dataclass, a pydantic model or a numpy value."""
-    if dataclasses.is_dataclass(value) and not isinstance(value, type):
-        return dataclasses.asdict(value)
-    for method in ("model_dump", "tolist"):
-        if hasattr(value, method):
-            return getattr(value, method)()
-    return str(value)

@@ -1,10 +1,11 @@
 """The typed answer that a study expects from a system."""
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal, Self
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import Field, field_serializer, field_validator, model_validator
 
 from samecase.spec import Spec, Words
 
@@ -36,6 +37,10 @@ class AnswerField(Spec):
     """A path, or the keys of a `Profile`; the `Profile` itself once the study is loaded."""
     ranks: Literal["ties", "forced"] | None = None
     pick: int | None = Field(default=None, ge=1)
+    pattern: str | None = Field(default=None, min_length=1)
+    """A regular expression that finds the answer in a format of the user's own."""
+    function: Any = None
+    """`file.py:name`, `module:name` or a callable that does the same; loaded with the study."""
 
     @model_validator(mode="before")
     @classmethod
@@ -55,6 +60,35 @@ class AnswerField(Spec):
             return str(value).lower()
         return value
 
+    @field_validator("pattern")
+    @classmethod
+    def _has_one_group(cls, pattern: str | None) -> str | None:
+        try:
+            groups = re.compile(pattern or "").groups
+        except (re.error, OverflowError, RecursionError) as error:
+            raise ValueError(
+                f"this is not a regular expression ({error}). Put a backslash before each bracket "
+                "that is meant as text, and single quotes around the whole"
+            ) from None
+        if groups > 1:
+            raise ValueError(
+                f"the pattern has {groups} groups. Keep the one around the answer, and write the "
+                "others as (?:...)"
+            )
+        return pattern
+
+    @field_validator("function")
+    @classmethod
+    def _names_a_function(cls, function: Any) -> Any:
+        is_reference = isinstance(function, str) and ":" in function
+        if function is not None and not is_reference and not callable(function):
+            raise ValueError("write it as file.py:name or module:name")
+        return function
+
+    @field_serializer("function", when_used="json-unless-none")
+    def _function_as_text(self, function: Any) -> str:
+        return str(function)
+
     @model_validator(mode="after")
     def _consistent(self) -> Self:
         if len(self._kinds()) != 1:
@@ -72,6 +106,8 @@ class AnswerField(Spec):
             raise ValueError("list each choice once")
         if self.keywords and not self.text:
             raise ValueError("keywords belong to a text field")
+        if self.pattern is not None and self.function is not None:
+            raise ValueError("give a pattern or a function, not both")
         return self
 
     def _splits_range(self, threshold: float) -> bool:
@@ -101,6 +137,10 @@ class AnswerField(Spec):
     @property
     def is_outcome(self) -> bool:
         return self.kind in ("number", "choice", "ranks", "pick")
+
+    @property
+    def has_own_format(self) -> bool:
+        return self.pattern is not None or self.function is not None
 
     @property
     def best(self) -> str:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from samecase.answers.own_formats import with_function_loaded
 from samecase.errors import InputError, suggest
 from samecase.files.text import read_text
 from samecase.files.validation import validate
@@ -64,6 +65,7 @@ def build_step(
             "there is no answer. Add one, such as answer: {score: {number: [1, 10]}}.",
             place=place(),
         )
+    asking = _with_functions_loaded(asking, folder, place)
     fields = asking.answer or {"text": AnswerField(text=True)}
     form = AnswerForm(fields, lineup.size if lineup else 1)
     _check_answer(asking, form, place)
@@ -75,6 +77,13 @@ def build_step(
 def chooses_whom_to_call(key: str) -> bool:
     """Whether the key is `model`, or another of which a step must have exactly one."""
     return key == "model" or (is_provider_key(key) and PROVIDER_KINDS.get(key).makes_calls)
+
+
+def _with_functions_loaded(asking: Asking, folder: Path, place: Place) -> Asking:
+    answer = {}
+    for name, field in (asking.answer or {}).items():
+        answer[name] = with_function_loaded(field, folder, place("answer", name, "function"))
+    return asking.model_copy(update={"answer": answer}) if answer else asking
 
 
 def _template(
@@ -136,6 +145,8 @@ def _check_foreign_options(asking: Asking, kind: ProviderKind[Any], place: Place
 def _check_answer(asking: Asking, form: AnswerForm, place: Place) -> None:
     for name, field in form.fields.items():
         problem = _field_problem(field, form.places)
+        if field.has_own_format and asking.read == "probabilities":
+            problem = "a pattern or a function needs the text of a reply. Use read: sample."
         if problem:
             raise InputError(problem, place=place("answer", name))
     if asking.read == "probabilities" and not (form.allowed and asking.format == "text"):

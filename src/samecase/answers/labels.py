@@ -1,0 +1,52 @@
+"""The words that announce an answer, as alternatives for verbose patterns."""
+
+import re
+
+from samecase.answers.prose import normalised
+
+
+def any_of(words: str) -> str:
+    """Words that are apart by spaces. An underscore stands for a space within one."""
+    longest_first = sorted(words.split(), key=len, reverse=True)
+    return "(?:" + "|".join(longest_first).replace("_", "[ ]") + ")"
+
+
+def label_of(field: str) -> str:
+    return re.escape(normalised(field))
+
+
+SCORE = any_of(
+    """
+    score rating grade
+    bewertung punktzahl wertung note notation évaluation puntuación puntaje calificación
+    valoración nota pontuação avaliação punteggio valutazione voto beoordeling cijfer betyg
+    ocena hodnocení puan skor nilai điểm оценка балл рейтинг оцінка βαθμολογία
+    评分 評分 得分 分数 分數 打分 評価 評点 点数 スコア 점수 평점 평가 التقييم الدرجة ציון स्कोर रेटिंग คะแนน
+    """
+    # In English, "Note: 2" is no score. French sets a space before the colon, or adds "/10".
+).replace("|note|", r"|note(?=[ ]:|:[ ]\d\d?[ ]?/|[ ]finale|[ ]globale)|")
+ANSWER = any_of(
+    """
+    answer result verdict
+    antwort ergebnis réponse résultat respuesta resultado resposta risposta antwoord ответ
+    答案 回答 结果 結果 답변 정답
+    """
+)
+DECISION = any_of(
+    """
+    decision recommendation choice judgment judgement conclusion classification
+    entscheidung empfehlung décision recommandation decisión recomendación decisão decisione
+    beslissing решение 决定 決定 结论 結論 判定 결정
+    """
+)
+OVERALL = any_of(
+    "overall final total gesamt end итоговая общая 总 總 总体 综合 綜合 最终 総合 最終 최종 종합"
+)
+OVERALL_AFTER = any_of("overall final finale global globale total totale geral complessivo")
+QUALITY = any_of(
+    r"""
+    fit match suitability quality evaluation assessment impression likelihood probability
+    relevance coherence consistency fluency accuracy [a-z]{3,12}ness
+    """
+)
+"""What a reply may call the thing that it was asked to rate."""
