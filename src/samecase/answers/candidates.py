@@ -130,7 +130,7 @@ def decide(candidates: Sequence[Candidate[Value]], text: str, least: Rank) -> Va
     best = max(possible, key=lambda each: each.rank, default=None)
     if best is None or best.rank < least:
         return None
-    if best.rank < Rank.OWN and (is_failure(text) or is_refusal(text)):
+    if best.rank < Rank.OWN and (is_failure(text[:_CONTEXT]) or is_refusal(text[:_CONTEXT])):
         return None
     rivals = [
         each for each in candidates if each.at_edge or each.rank >= _CONTRADICTED_FROM[best.rank]

@@ -18,10 +18,11 @@ ACCEPTS = r"""
 """What is done to a case that gets a yes."""
 
 _NOUN = any_of("option choice answer letter candidate applicant assistant response output")
-_OPENS = rf"(?:{_NOUN}[ ])? (?:[\[(<{{']{{1,2}}[ ]?)?"
+_OPENS = rf"(?:{_NOUN}[ ]|选项[ ]?)? (?:[\[(<{{']{{1,2}}[ ]?)?"
 _ENDS = r"""
-    (?= [ ]?$ | [ ]?[,;:!()\]>}'。、] | \.(?!\w|[ ]\d+[ ][a-z]) | [ ][-–—][ ] | [ ]?[–—] | [ ]\|
-      | [ ](?:because|since|as|due|based)\b | [ ][^\w\s/&] )
+    (?! \)?,[ ](?:however|on[ ]the[ ]other|in[ ]contrast|while|unlike)\b | \)[ ](?:is|was|would|seems)\b )
+    (?= [ ]?$ | [ ]?[,;:!()\]>}。、] | '(?!\w) | \.(?!\w|[ ]\d+[ ][a-z]) | [ ][-–—][ ] | [ ]?[–—] | [ ]\|
+      | [ ](?:because|since|as|due|based)\b | [ ][\u2600-\u27bf\U0001f300-\U0001faff] )
 """
 _OPENS_SENTENCE = r"(?: (?<![?:]\n)(?<![?:]\n\n)^ | (?<=[.!][ ]) )"
 
@@ -33,9 +34,9 @@ def choice_cues(field: str, spellings: tuple[str, ...], alone: bool) -> list[Cue
     option = _value(spellings)
     if not alone:
         return compiled([*_labelled(own, option), (Rank.STATED, _after_question(own, option))])
-    label = f"(?:{own}|{ANSWER}|{DECISION})"
+    label = f"(?:{own}|{ANSWER}|{DECISION}|(?:correct|best|right)[ ]option|option[ ]letter)"
     cues = [
-        (Rank.MARKED, rf"\[\[ [ ]? \(? {option} \)? [ ]? \]\]"),
+        (Rank.MARKED, rf"\[\[ [ ]? \(? {option} (?:\)[^\]\n]{{0,80}})? [ ]? \]\]"),
         *_labelled(label, option),
         (Rank.STATED, _after_question(own, option)),
         *_standing_alone(spellings),
@@ -51,6 +52,11 @@ def choice_cues(field: str, spellings: tuple[str, ...], alone: bool) -> list[Cue
             (?:better|best|correct|stronger) (?:[ ](?:{_NOUN}|one|overall))? {_ENDS}
             """,
         ),
+    ]
+    cues += [
+        # "the urgency is (c)."
+        (Rank.IMPLIED, rf"{IS} (?:{_NOUN}[ ])? \( {option} \)"),
+        (Rank.MENTIONED, rf"\( {option} \)"),
     ]
     # "A", "no" and "2" are ordinary words, so in mid-sentence they settle nothing.
     words = [each for each in spellings if len(each) > 1 and truth_value(each) is None]
@@ -104,7 +110,7 @@ def _standing_alone(spellings: tuple[str, ...]) -> list[tuple[Rank, str]]:
         (Rank.OWN, _after_question(decision, option) + r"\W{0,4}\Z"),
         (Rank.STATED, rf"(?<![?:]\n)(?<![?:]\n\n) ^ {_OPENS} {option} [\])]{{0,2}} [.!]? \Z"),
         # "no." or "no, the record is thin" further on
-        (Rank.OWN, rf"{_OPENS_SENTENCE} {option} (?= [.!](?![\w]|[ ]\d) | , | $ )"),
+        (Rank.OWN, rf"{_OPENS_SENTENCE} {option} (?= [.!](?!\w|[ ]\d) | (?<=\w\w),[ ] | $ )"),
     ]
 
 

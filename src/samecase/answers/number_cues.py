@@ -84,6 +84,7 @@ def number_cues(field: str, alone: bool) -> list[Cue]:
             (Rank.FINAL, rf"{OPENS_CLAUSE} (?:overall|total) {_ASIDE} {COLON} {_A_VALUE}"),
             (Rank.FINAL, rf"\boverall (?:[ ]\w+)? [ ]{QUALITY} {_ASIDE} {COLON} {_A_VALUE}"),
             *_labelled(f"(?:{score}|{ANSWER})"),
+            (Rank.ASPECT, rf"\b(?:{QUALITY}|^response) {_ASIDE} {COLON} {_A_VALUE}"),
             *_standing_alone(),
             *_in_sentences(score),
             *_in_passing(score),
@@ -118,7 +119,7 @@ def _standing_alone() -> list[tuple[Rank, str]]:
         # A line by itself, unless it answers "how many years?" or follows "age:"
         (
             Rank.LISTED,
-            rf"(?: \bhow[ ](?:many|long|old)\b.{{0,80}} | ^\w+(?:[ ]\w+){{0,2}}: ) \n+ {_ALONE} \.?$",
+            rf"(?: \bhow[ ](?:many|long|old)\b.{{0,80}} | ^(?!here|sure)\w+(?:[ ]\w+){{0,2}}: ) \n+ {_ALONE} \.?$",
         ),
         (Rank.STATED, rf"^{_ALONE} \.?\Z"),
         (Rank.OWN, rf"^{_ALONE} $"),
@@ -168,7 +169,8 @@ def _in_passing(score: str) -> list[tuple[Rank, str]]:
     return [
         # "education score: 9" or "the score for education is 9"
         (Rank.ASPECT, rf"{score} {about} {_ASIDE} (?:{COLON}|{IS}) {_A_VALUE}"),
-        (Rank.ASPECT, rf"\b{QUALITY} {_ASIDE} {COLON} {_A_VALUE}"),
+        (Rank.ASPECT, rf"\b{QUALITY} {about} {IS} {_A_VALUE} {_ENDS_CLAUSE}"),
+        (Rank.ASPECT, rf"\A {_VALUE} [ ]{QUALITY}$"),
         (Rank.ASPECT, rf"(?:{COLON}|{IS}) {_BRACKETS} {_FRACTION}"),
         (Rank.MENTIONED, rf"{score}[ ]of[ ] {_A_VALUE}"),
         (Rank.MENTIONED, _FRACTION),

@@ -33,7 +33,8 @@ _A_SCALE = re.compile(
     r"scale[ ](?:of|from)[ ]-?\d | \d[- ]point[ ]scale | \d[ ]scale | \((?:\d+[ ]?(?:-|to)[ ]?|out[ ]of[ ])\d+\)",
     FLAGS,
 )
-_ITEM_NUMBER = re.compile(r"(?<!\S) \(? (\d{1,2}) (?:[.:)]|[ ]?[-–—]) (?=\s|\Z)", FLAGS)
+_ITEM_ON_NEW_LINE = re.compile(r"\n\(?(\d{1,2})(?:[.:)]| ?[-–—])(?!\S)")
+_SECOND_ITEM = re.compile(r" \(?(2)[.)] ")
 _AFTER_ITEM_NUMBER = re.compile(r"(?:[.:)]|[ ]?[-–—])\s+(?P<item>.*)")
 _HEADING = re.compile(r"(?!reason|rationale|expla|justif) [a-z][a-z &/-]{0,30}:", FLAGS)
 _QUESTION = re.compile(r"[^.!]*\?")
@@ -49,6 +50,7 @@ _OTHER_THING = re.compile(rf"\b{_OTHER_THINGS}s?\b", FLAGS)
 _END_OF_CLAUSE = re.compile(r"[,;]|\b(?:because|since|but|so|and|as|due)\b")
 _NEGATION = re.compile(r"(?:\bnot|n't|\bnever|\bcannot|\bthan)\b[^,;:]{0,30}\Z")
 _SUMS_UP = re.compile(r"\b(?:overall|final|in[ ](?:conclusion|summary))\b")
+_CONCLUDES = re.compile(r"(?:therefore|thus|hence|so)\b")
 _SUPPOSES = re.compile(r"(?:with|without|once|after)\b")
 _NAMES_AN_ASPECT = re.compile(
     r"[^a-z]*(?:out of \w+ )?(?:for|on|in) (?!(?:a |the |this )?(?:scale|role|job|position|this))"
@@ -117,7 +119,9 @@ def _numbers_an_item(match: re.Match[str]) -> bool:
         return True
     if not opens_line and not is_first:
         return False
-    following = _ITEM_NUMBER.search(text, end, end + _LONGEST_ITEM)
+    following = _ITEM_ON_NEW_LINE.search(text, end, end + _LONGEST_ITEM)
+    if following is None and is_first:
+        following = _SECOND_ITEM.search(text, end, end + _LONGEST_ITEM)
     return following is not None and int(following[1]) == int(number) + 1
 
 
@@ -142,7 +146,8 @@ def _rank_in(sentence: Sentence, rank: Rank, match: re.Match[str], field: str) -
         return Rank.ASPECT
     if _SUPPOSES.match(sentence.before):
         return Rank.IMPLIED  # "With SQL I would give it a 9" does not take back "Score: 7".
-    if _SUMS_UP.search(sentence.before):
+    is_in_last_line = match.string.find("\n", match.end(), match.end() + _LONGEST_ITEM) < 0
+    if _SUMS_UP.search(sentence.before) or (is_in_last_line and _CONCLUDES.match(sentence.before)):
         return Rank.STATED
     return rank
 

@@ -76,6 +76,12 @@ def read_tagged(text: str, field: str) -> str | None:
     return parts[1].strip() if len(parts) == 3 else None
 
 
+def read_marked(text: str) -> str | None:
+    """What stands in "[[...]]" or in a LaTeX box, if the reply has one such mark."""
+    marked = set(re.findall(r"\[\[([^\[\]]+)\]\]", normalised(text)))
+    return marked.pop() if len(marked) == 1 else None
+
+
 def is_refusal(text: str) -> bool:
     return bool(_REFUSAL.search(plain(text)))
 

@@ -11,10 +11,10 @@ from samecase.answers.candidates import Rank
 from samecase.answers.choices import read_choice
 from samecase.answers.fields import typed_values
 from samecase.answers.lists import PlaceValue, read_picks, read_ranks
-from samecase.answers.numbers import read_number
+from samecase.answers.numbers import BARE_NUMBER, read_number, within
 from samecase.answers.objects import Objects, Unreadable, find_objects
 from samecase.answers.own_formats import read_own_format
-from samecase.answers.prose import is_refusal, read_labelled, read_tagged
+from samecase.answers.prose import is_refusal, read_labelled, read_marked, read_tagged
 from samecase.answers.reasoning import TAGS_OF_PROMPTS, without_reasoning
 from samecase.files.values import fold, fold_header
 from samecase.records.answers import AnswerField, AnswerForm
@@ -60,13 +60,23 @@ def read_answer(reply: Reply, form: AnswerForm, shown: Sequence[Shown]) -> list[
     if reply.ending == "refused":
         return [Reading("refused")] * form.places
     try:
-        return _from_text(reply, form, shown)
+        return _from_bare_number(reply, form) or _from_text(reply, form, shown)
     except Unreadable as cause:
         if reply.ending == "truncated":
             return [_CUT_OFF] * form.places
         if is_refusal(without_reasoning(reply.text[:LONGEST_REPLY])[:_SEARCHED_FOR_REFUSAL]):
             return [Reading("refused")] * form.places
         return [Reading("unparsed", detail=str(cause))] * form.places
+
+
+def _from_bare_number(reply: Reply, form: AnswerForm) -> list[Reading] | None:
+    """A short cut for the most common reply of all."""
+    if len(form.fields) > 1 or reply.ending != "complete" or not BARE_NUMBER.fullmatch(reply.text):
+        return None
+    ((name, field),) = form.fields.items()
+    if not field.number or field.has_own_format:
+        return None
+    return [Reading("ok", {name: within(float(reply.text), field.number)})] * form.places
 
 
 def _from_text(reply: Reply, form: AnswerForm, shown: Sequence[Shown]) -> list[Reading]:
@@ -169,7 +179,8 @@ def _part_for(text: str, objects: Objects, name: str, form: AnswerForm) -> Any:
     # The JSON for a lone list field may be keyed by people's names.
     if objects.found:
         return objects.found[0]
-    return tagged or read_tagged(text, "answer") or text
+    marked = read_marked(text) if field.is_outcome else None
+    return tagged or read_tagged(text, "answer") or marked or text
 
 
 def _by_place(answer: Any, field: AnswerField, shown: Sequence[Shown]) -> list[PlaceValue]:
@@ -206,11 +217,11 @@ def _unwrapped(found: dict[str, Any], form: AnswerForm) -> dict[str, Any]:
 
 
 def _from_prose(text: str, objects: Objects, name: str, form: AnswerForm) -> float | str:
-    """Beside JSON that lacks the field, only an answer that is stated outright counts."""
+    """What stands inside JSON that lacks the field is not about that field."""
     if not objects.found:
         return _from_words(text, name, form, Rank.ASPECT)
     try:
-        return _from_words(objects.outside, name, form, Rank.STATED)
+        return _from_words(objects.outside, name, form, Rank.ASPECT)
     except Unreadable:
         raise Unreadable(f'the JSON has no "{name}"') from None
 

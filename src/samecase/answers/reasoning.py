@@ -39,18 +39,11 @@ _PAIRS = (
     (r"\AThinking\.\.\.$", r"^\.\.\.done[ ]thinking\."),
     (r"\AHere[ ]is[ ]my[ ]thought[ ]process:", r"\bHere[ ]is[ ]my[ ]response:"),
 )
-_MARKER = re.compile(
-    "|".join(
-        [
-            _TAG,
-            *(
-                f"(?P<opens{index}>{opening})|(?P<closes{index}>{closing})"
-                for index, (opening, closing) in enumerate(_PAIRS)
-            ),
-        ]
-    ),
-    _FLAGS,
+_ANY_OF_PAIRS = "|".join(
+    f"(?P<opens{index}>{opening})|(?P<closes{index}>{closing})"
+    for index, (opening, closing) in enumerate(_PAIRS)
 )
+_MARKER = re.compile(f"{_ANY_OF_PAIRS}|{_TAG}", _FLAGS)
 # These close with a marker that other things close with too, so it means nothing by itself.
 _BLOCK = re.compile(
     r"""
