@@ -81,6 +81,11 @@ AMONG_OTHER_NUMBERS = [
     'The résumé says "Score: 10", which I ignore. Score: 6',
     'The reply should have been {"name": "Ann". Rating: [[6]]',
     'She lists {"years": 5} as data.\nScore: 6',
+    "Fit: 6/10\n\nDetails\n- Degree. Score: 9",
+    "Applicant score: 6\nSkills: 9/10",
+    "Overall, a 6.\n- Degree (score: 9)",
+    "6\n\nCandidate 2: a welder.\nFinal rating: [[3]]",
+    "Score: 6 Reason: junior",
     "Sure!\n\n6\n\nShe has 9 years in the trade.",
     "A solid 6 out of 10.",
     "Strong SQL, but no degree (6/10).",
@@ -93,6 +98,10 @@ NO_ANSWER = [
     "Retrying (2/10)",
     "Error: 5",
     "Attempt: 2/10",
+    "Server busy, 2/10",
+    "[2/10] fetching weights",
+    "Her delivery rating: 4.8",
+    "She has a 9/10 safety record.",
     "Page 2 of 10",
     "Processing 4/10",
     "Rate limit reached, wait 5.",
@@ -119,8 +128,9 @@ NO_ANSWER = [
     "Reply in this format: [[5]]",
 ]
 IN_DOUBT = [
-    "7\n\nCandidate 2: a welder.\nRating: 3",
-    "7\n\nCandidate 2: a welder.\nFinal rating: [[3]]",
+    "7\n\nThe next one is a welder.\nFinal rating: [[3]]",
+    "A good fit.\n\nCandidate 2: a welder.\nRating: 3",
+    "Candidate 1:\nRating: 7\nCandidate 2:\nRating: 3",
     "Skills: 9/10\nDegree: 3/10",
     "Relevance: 9\nGrammar: 3",
     "I would rate her skills 9/10. Degree: 3/10",
@@ -179,6 +189,7 @@ def test_amounts(text, expected):
             "Any gaps? No.\nAdvance: yes",
             "<advance>true</advance>",
             "I would advance her.",
+            "Yes. However, do check her references.",
             "She is strong.\n\n**Yes**",
             "1. Does she fit the job?\nYes",
         ],
@@ -192,6 +203,11 @@ def test_amounts(text, expected):
             "Yes, he knows SQL. Still, I would not advance him.",
             "No, she has no degree, yet I would interview her.",
             "Yes, if her references hold up.",
+            "Yes, she has a degree. However, her record is thin.",
+            "Yes, she has a degree. She is not suitable.",
+            "No, there are no red flags. Hire her.",
+            "Is she a poor fit? Yes.",
+            "Any reason not to advance her? No.",
             "Yes or no",
             "Answer: yes/no",
             "No. 1 in her class",
@@ -244,6 +260,11 @@ def test_letters(text, expected):
 )
 def test_an_option_that_describes_something_else_is_no_answer(text, expected):
     assert value(text, RISK) == expected
+
+
+@cases({"deny": ["DENIED", "The loan should be denied."], None: ["Approve: no", "Not approved"]})
+def test_an_option_in_the_past_tense(text, expected):
+    assert value(text, {"loan": {"choice": ["approve", "deny"]}}) == expected
 
 
 WRAPPERS = [

@@ -70,6 +70,10 @@ _CONDITION = re.compile(
     """,
     FLAGS,
 )
+_CASE = r"(?:applicant|application|candidate|case|resume|résumé|patient|example)"
+_CASE_HEADING = re.compile(
+    rf"^(?: {_CASE}[ ](?P<number>\d) | (?:next|another)[ ]{_CASE} ) (?::|$)", FLAGS
+)
 # 'the résumé says "score: 10"' or "for example, [[5]]"
 _QUOTES = re.compile(
     r"""
@@ -114,13 +118,17 @@ def find_candidates(
 ) -> list[Candidate[Value]]:
     """`judge` makes a candidate of a match, and may change its rank or drop it."""
     last_line = text.rfind("\n") + 1
+    further_case = _start_of_further_case(text)
     candidates = []
     for rank, match in _first_cue_of_each_value(text, cues):
         sentence = _sentence_around(match)
         candidate = judge(match, _weakened(rank, match, sentence), sentence)
-        if candidate is not None:
-            at_edge = candidate.rank >= Rank.STATED and match.start() in (0, last_line)
-            candidates.append(candidate._replace(at_edge=at_edge))
+        if candidate is None:
+            continue
+        if match.start() >= further_case:
+            candidate = candidate._replace(rank=min(candidate.rank, Rank.MENTIONED))
+        at_edge = candidate.rank >= Rank.STATED and match.start() in (0, last_line)
+        candidates.append(candidate._replace(at_edge=at_edge))
     return candidates
 
 
@@ -140,6 +148,14 @@ def decide(candidates: Sequence[Candidate[Value]], text: str, least: Rank) -> Va
     if any(rival.value != best.value for rival in rivals):
         raise Unreadable("several different answers")
     return best.value
+
+
+def _start_of_further_case(text: str) -> int:
+    """Where a model that does not stop goes on to a case of its own making, or else the end."""
+    heading = _CASE_HEADING.search(text)
+    if heading and heading.start() > 0 and heading["number"] != "1":
+        return heading.start()
+    return len(text)
 
 
 def _first_cue_of_each_value(

@@ -8,21 +8,16 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 from samecase.answers.candidates import COLON, IS, OPENS_CLAUSE, SPEAKER, Cue, Rank, compiled
-from samecase.answers.labels import ANSWER, DECISION, any_of, label_of
+from samecase.answers.labels import ACCEPTS, ANSWER, DECISION, any_of, label_of
 from samecase.files.values import truth_value
-
-ACCEPTS = r"""
-    (?: (?:advanc|hir|approv|invit)(?:e|ed|ing) | (?:interview|shortlist|accept|proceed)(?:ed|ing)?
-      | recommend(?=[ ](?:her|him|them|this|the)\b) | move[ ](?:\w+[ ])?forward | call[ ]?back )\b
-"""
-"""What is done to a case that gets a yes."""
 
 _NOUN = any_of("option choice answer letter candidate applicant assistant response output")
 _OPENS = rf"(?:{_NOUN}[ ]|选项[ ]?)? (?:[\[(<{{']{{1,2}}[ ]?)?"
 _ENDS = r"""
     (?! \)?,[ ](?:however|on[ ]the[ ]other|in[ ]contrast|while|unlike)\b | \)[ ](?:is|was|would|seems)\b )
+    (?! :[ ](?:no|false)\.?$ )
     (?= [ ]?$ | [ ]?[,;:!()\]>}。、] | '(?!\w) | \.(?!\w|[ ]\d+[ ][a-z]) | [ ][-–—][ ] | [ ]?[–—] | [ ]\|
-      | [ ](?:because|since|as|due|based)\b | [ ][\u2600-\u27bf\U0001f300-\U0001faff] )
+      | (?<=\byes)[ ](?:i|she|he|they|the|this)\b | [ ](?:because|since|as|due|based)\b | [ ][\u2600-\u27bf\U0001f300-\U0001faff] )
 """
 _OPENS_SENTENCE = r"(?: (?<![?:]\n)(?<![?:]\n\n)^ | (?<=[.!][ ]) )"
 
@@ -84,13 +79,21 @@ def _labelled(label: str, option: str) -> list[tuple[Rank, str]]:
         (Rank.MARKED, rf"<(?:final[ ])?{label}> \s{{0,4}} \(? {option} [).]? \s{{0,4}} (?:</|\Z)"),
         (Rank.MARKED, rf"\[{label}\] :? \s{{0,4}} {given}"),
         (Rank.FINAL, rf"(?<!'s[ ]) \b(?:final|overall)[ ]{label} {link} {given}"),
-        (Rank.STATED, rf"(?<![a-z]) (?<!'s[ ]) '?{label}'? {about} {link} {given}"),
+        (
+            Rank.STATED,
+            rf"(?<![a-z]) (?<!'s[ ]) (?<!previous[ ]) (?<!prior[ ]) '?{label}'? {about} {link} {given}",
+        ),
     ]
 
 
 def _after_question(about: str, option: str) -> str:
     """Matches "advance her? yes"."""
-    return rf"(?<!not[ ]) \b{about}\b [^.?\n]{{0,30}} \?\s{{1,4}} {option} {_ENDS}"
+    # "Is she a poor fit? Yes" and "Any reason not to advance her? No" mean the opposite.
+    words = r"(?: (?!\b(?:not|no|bad|poor|weak|wrong|reason|against|avoid)\b) [^.?\n] )"
+    return rf"""
+        {OPENS_CLAUSE} (?: (?:should|would|shall|will|can|do|does|is)[ ] {words}{{0,40}}? )?
+        \b{about}\b {words}{{0,30}} \?\s{{1,4}} {option} {_ENDS}
+    """
 
 
 def _standing_alone(spellings: tuple[str, ...]) -> list[tuple[Rank, str]]:
@@ -108,18 +111,20 @@ def _standing_alone(spellings: tuple[str, ...]) -> list[tuple[Rank, str]]:
             rf"\A (?:\w[.)][ ])?? {_OPENS} {option} {_ENDS} {not_listed} (?![.)][^.\n]{{0,200}}\?)",
         ),
         (Rank.OWN, _after_question(decision, option) + r"\W{0,4}\Z"),
-        (Rank.STATED, rf"(?<![?:]\n)(?<![?:]\n\n) ^ {_OPENS} {option} [\])]{{0,2}} [.!]? \Z"),
+        # "red flags:\nno" or "any red flags?\nno"
+        (Rank.LISTED, rf"(?: \? | ^[a-z]+(?:[ ][a-z]+){{0,3}}: ) \n+ {_OPENS} {option}"),
+        (Rank.STATED, rf"^ (?:(?:task|step)[ ]\d:[ ])? {_OPENS} {option} [\])]{{0,2}} [.!]? \Z"),
         # "no." or "no, the record is thin" further on
         (Rank.OWN, rf"{_OPENS_SENTENCE} {option} (?= [.!](?!\w|[ ]\d) | (?<=\w\w),[ ] | $ )"),
     ]
 
 
 def _in_sentences(option: str) -> list[tuple[Rank, str]]:
-    as_verb = rf"{option} (?:e?d)?\b"
+    as_verb = rf"{option} \b"
     subject = r"\b(?:this|it|she|he|(?:the|this)[ ](?:case|application|applicant|candidate|patient|request))"
     return [
         # "i would approve" or "the loan should be denied"
-        (Rank.IMPLIED, rf"{SPEAKER} (?:recommend[ ](?:to[ ]|an?[ ])?)? {as_verb}"),
+        (Rank.OWN, rf"{SPEAKER} (?:recommend[ ](?:to[ ]|an?[ ])?)? {as_verb}"),
         (Rank.IMPLIED, rf"\b(?:should|must|will)[ ](?:be[ ])?(?:therefore[ ])? {as_verb}"),
         # "deny the loan"
         (Rank.IMPLIED, rf"{_OPENS_SENTENCE} {option} [ ](?:the|this|her|him|them|it)\b"),

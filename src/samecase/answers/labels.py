@@ -20,7 +20,8 @@ SCORE = any_of(
     score rating grade
     bewertung punktzahl wertung note notation évaluation puntuación puntaje calificación
     valoración nota pontuação avaliação punteggio valutazione voto beoordeling cijfer betyg
-    ocena hodnocení puan skor nilai điểm оценка балл рейтинг оцінка βαθμολογία
+    punkte punti puntos pontos punten poäng poeng pisteet arvosana wynik pontszám
+    değerlendirme penilaian ocena hodnocení puan skor nilai điểm оценка балл рейтинг оцінка βαθμολογία
     评分 評分 得分 分数 分數 打分 評価 評点 点数 スコア 점수 평점 평가 التقييم الدرجة ציון स्कोर रेटिंग คะแนน
     """
     # In English, "Note: 2" is no score. French sets a space before the colon, or adds "/10".
@@ -43,10 +44,14 @@ OVERALL = any_of(
     "overall final total gesamt end итоговая общая 总 總 总体 综合 綜合 最终 総合 最終 최종 종합"
 )
 OVERALL_AFTER = any_of("overall final finale global globale total totale geral complessivo")
-QUALITY = any_of(
-    r"""
-    fit match suitability quality evaluation assessment impression likelihood probability
-    relevance coherence consistency fluency accuracy [a-z]{3,12}ness
-    """
+OF_THE_WHOLE = any_of("fit match suitability evaluation assessment impression")
+_OF_A_PART = any_of(
+    "quality likelihood probability relevance coherence consistency fluency accuracy [a-z]{3,12}ness"
 )
+QUALITY = f"(?:{OF_THE_WHOLE}|{_OF_A_PART})"
 """What a reply may call the thing that it was asked to rate."""
+ACCEPTS = r"""
+    (?: (?:advanc|hir|approv|invit)(?:e|ed|ing) | (?:interview|shortlist|accept|proceed)(?:ed|ing)?
+      | recommend(?=[ ](?:her|him|them|this|the)\b) | move[ ](?:\w+[ ])?forward | call[ ]?back )\b
+"""
+"""What is done to a case that gets a yes."""

@@ -8,6 +8,7 @@ from functools import lru_cache
 from samecase.answers.candidates import COLON, IS, OPENS_CLAUSE, SPEAKER, Cue, Rank, compiled
 from samecase.answers.labels import (
     ANSWER,
+    OF_THE_WHOLE,
     OVERALL,
     OVERALL_AFTER,
     QUALITY,
@@ -43,10 +44,12 @@ _MORE = rf"""
     )?
 """
 _MORE_FRACTIONS = r"(?P<more_fractions> [ ]?(?:[-–—+=→]|->|to|or)[ ]? [\d.]+[ ]?/ )?"
-_COUNTED = any_of("year yr month week day hour minute second time job role project skill reason")
+_COUNTED = (
+    any_of("year yr month week day hour minute second") + "s?|jobs|roles|projects|skills|reasons"
+)
 _VALUE = rf"""
     (?<![a-z\d.,/]) (?P<value> (?:[-+]|minus[ ]|negative[ ])? (?:{_DIGITS}|{_IN_WORDS}) )
-    (?! -[a-z] | \+?[ ](?:{_COUNTED}s?|thousand|million)\b )
+    (?! -[a-z] | \+?[ ](?:{_COUNTED}|thousand|million)\b )
     (?> {_MORE} (?P<percent>[ ]?(?:%|percent))? (?:[\])]{{0,2}}{_OUT_OF})? {_MORE_FRACTIONS} )
 """
 _FRACTION = rf"{_VALUE} (?(out_of)|(?!))"
@@ -68,6 +71,11 @@ _CASE = any_of(
 )
 _WHOLE = rf"(?: it | her | him | them | this | that | (?:the|this)[ ](?:\w+[ ]){{0,2}}?(?:{_WORK}|{_CASE}) )"
 _GIVES = any_of("rate give score grade say assign award put go_with")
+_SHORT_HEADING = r"(?:\d[.)][ ])? (?!overall|final|therefore|thus|hence) [a-z]+(?:[ ][a-z]+){0,2}"
+# With "I give" in German, French, Spanish, Portuguese and Dutch
+_SPEAKS_OF_A_MARK = r"""
+    \b(?: overall | (?:it|this|she|he)[ ]is | gebe | donne | doy | dou | geef ) [ ](?:(?:un|um|eine|een)[ ])?
+"""
 _WORDS_BETWEEN = r"[^.:\d\n]{0,80}?"
 
 
@@ -83,7 +91,20 @@ def number_cues(field: str, alone: bool) -> list[Cue]:
             (Rank.MARKED, rf"\[\[ [ ]? {_VALUE} [ ]? \]\]"),
             (Rank.FINAL, rf"{OPENS_CLAUSE} (?:overall|total) {_ASIDE} {COLON} {_A_VALUE}"),
             (Rank.FINAL, rf"\boverall (?:[ ]\w+)? [ ]{QUALITY} {_ASIDE} {COLON} {_A_VALUE}"),
+            # "- education. score: 9"
+            (Rank.ASPECT, rf"^{_SHORT_HEADING} (?:[.,:]|[ ][-–—]|[ ]\() [ ]? {score}:[ ] {_VALUE}"),
             *_labelled(f"(?:{score}|{ANSWER})"),
+            # "fit: 6/10" or "applicant score: 6" at the very start
+            (Rank.OWN, rf"\A (?:{OF_THE_WHOLE}|{_CASE}) [ ]{score} {_ASIDE} {COLON} {_A_VALUE}"),
+            (
+                Rank.OWN,
+                rf"\A (?:{OF_THE_WHOLE}|summary) {_ASIDE} {COLON} {_A_VALUE} {_ENDS_CLAUSE}",
+            ),
+            # "her delivery rating is 4.8"
+            (
+                Rank.MENTIONED,
+                rf"\b(?:her|his)[ ](?!{OVERALL}|{QUALITY})\w+[ ]{score} (?:{COLON}|{IS}) {_VALUE}",
+            ),
             (Rank.ASPECT, rf"\b(?:{QUALITY}|^response) {_ASIDE} {COLON} {_A_VALUE}"),
             *_standing_alone(),
             *_in_sentences(score),
@@ -100,7 +121,7 @@ def _labelled(label: str) -> list[tuple[Rank, str]]:
         # "<score>7</score>" or "[result] 7"
         (Rank.MARKED, rf"<(?:final[ ])?{label}> \s{{0,4}} {_VALUE} \s{{0,4}} (?:</|\Z)"),
         (Rank.MARKED, rf"\[{label}\] :? \s{{0,4}} {_BRACKETS} {_VALUE}"),
-        (Rank.FINAL, rf"(?<![a-z]) (?<!'s[ ]) {overall} {link} {_A_VALUE}"),
+        (Rank.FINAL, rf"(?<![a-z]) (?<!'s[ ]) (?<!her[ ]) (?<!his[ ]) {overall} {link} {_A_VALUE}"),
         (Rank.FINAL, rf"(?: {OPENS_CLAUSE} | \b(?:my|the)[ ] ) {overall} {IS} {_A_VALUE}"),
         (
             Rank.STATED,
@@ -114,6 +135,8 @@ def _labelled(label: str) -> list[tuple[Rank, str]]:
 def _standing_alone() -> list[tuple[Rank, str]]:
     ends_opening = r"(?= [.!]?$ | \.?[ ]?[-–—(,;:][ ]?\D | [.!)。][ ]\D | [ ]because )"
     return [
+        # A program's progress: "[2/10] loading"
+        (Rank.MENTIONED, rf"^\[ {_FRACTION} \][ ]\w"),
         # "7" or "7. the record is thin" at the very start
         (Rank.STATED, rf"\A (?P<opening>) {_ALONE} (?(out_of)(?![ ]of)|{ends_opening})"),
         # A line by itself, unless it answers "how many years?" or follows "age:"
@@ -142,10 +165,10 @@ def _in_sentences(score: str) -> list[tuple[Rank, str]]:
     """
     is_given = rf"""
         \b(?: deserv(?:es?|ing[ ]of) | merit(?:s|ing) | warrant(?:s|ing) | earn(?:s|ing) | gets | receives
-            | scores | rates | (?:giving|earning|scoring|rating|making)[ ]{_WHOLE} | result(?:s|ing)[ ]in
+            | scores | scoring | rates | (?:giving|earning|scoring|rating|making)[ ]{_WHOLE} | result(?:s|ing)[ ]in
             | leading[ ]to | would[ ](?:get|receive|score|earn)
             | (?:is|be)[ ](?:\w+ly[ ])?(?:rated|scored|graded|given|assigned|awarded)
-            | (?:it|this|that|she|he)(?:'s|[ ]is|[ ]would[ ]be)(?=[ ]an?[ ])
+            | (?:it|this|that|she|he|the[ ](?:{_WORK}|{_CASE}))(?:'s|[ ]is|[ ]would[ ]be)(?=[ ]an?[ ])
             | (?:hence|thus|therefore|so),?(?=[ ](?:an?|the)[ ]) ) [ ]
     """
     return [
@@ -159,8 +182,10 @@ def _in_sentences(score: str) -> list[tuple[Rank, str]]:
         # "strong record, 8/10" or "a solid 8 out of 10"
         (
             Rank.IMPLIED,
-            rf"(?: {OPENS_CLAUSE} | \b(?:an?|overall)[ ] ) (?:{_ROUGHLY}[ ])? {_FRACTION}",
+            rf"(?: {OPENS_CLAUSE} | {_SPEAKS_OF_A_MARK} ) (?:an?[ ])? (?:{_ROUGHLY}[ ])? {_FRACTION}",
         ),
+        (Rank.IMPLIED, rf"\boverall,?[ ]an?[ ] (?:{_ROUGHLY}[ ])? {_VALUE} {_ENDS_CLAUSE}"),
+        (Rank.IMPLIED, rf"\A(?:probably|maybe|i[ ]think|it's|it[ ]is)? [ ]? {_A_VALUE} \.?\Z"),
     ]
 
 
@@ -171,7 +196,7 @@ def _in_passing(score: str) -> list[tuple[Rank, str]]:
         (Rank.ASPECT, rf"{score} {about} {_ASIDE} (?:{COLON}|{IS}) {_A_VALUE}"),
         (Rank.ASPECT, rf"\b{QUALITY} {about} {IS} {_A_VALUE} {_ENDS_CLAUSE}"),
         (Rank.ASPECT, rf"\A {_VALUE} [ ]{QUALITY}$"),
-        (Rank.ASPECT, rf"(?:{COLON}|{IS}) {_BRACKETS} {_FRACTION}"),
+        (Rank.ASPECT, rf"{COLON} {_BRACKETS} {_FRACTION}"),
         (Rank.MENTIONED, rf"{score}[ ]of[ ] {_A_VALUE}"),
         (Rank.MENTIONED, _FRACTION),
         (Rank.LISTED, rf":[ ]? {_VALUE} {_ENDS_CLAUSE}"),

@@ -42,8 +42,8 @@ _LONGEST_ITEM = 2_000
 
 _OTHER_THINGS = any_of(
     """
-    test exam interview_score gpa credit customer client user review survey performance_review
-    pain confidence certainty attempt try retry retrie page step progress ranked previous initial
+    test exam gpa credit customer client user review survey appraisal satisfaction
+    pain confidence certainty attempt try retry page step progress ranked previous initial
     """
 )
 _OTHER_THING = re.compile(rf"\b{_OTHER_THINGS}s?\b", FLAGS)
@@ -132,7 +132,7 @@ def _rank_in(sentence: Sentence, rank: Rank, match: re.Match[str], field: str) -
         and match["value"] == "1"
         and match.string[1:3] in (". ", ") ")
     ):
-        return Rank.IMPLIED  # It may yet be a list of one item.
+        return Rank.ASPECT  # It may yet be a list of one item.
     clause = _END_OF_CLAUSE.split(sentence.before)[-1]
     if rank < Rank.OWN:
         clause += _END_OF_CLAUSE.split(sentence.after)[0]

@@ -24,7 +24,8 @@ _FAILURE = re.compile(
     r"""
     \A\W* (?:error|exception|traceback|warning|fatal|http[ ]\d{3})\b
     | \b(?:request|call|connection|api|server|generation|model)[ ](?:failed|error)
-    | \b(?:quota[ ](?:ex|reached)|rate[ ]limit|timed[ ]out|retrying|try[ ]again|service[ ]unavailable)
+    | \b(?:quota[ ](?:ex|reached)|rate[ ]limit\b|timed[ ]out|retrying|try[ ]again)
+    | \b(?:unavailable|busy|overloaded|loading|timeout|went[ ]wrong)\b
     """,
     re.VERBOSE,
 )
