@@ -26,11 +26,13 @@ _PIECES = [
     *"{}[]\"'\\,;:|\t\n\r .-+=/%()*#`0159eEé\0\x1b\ufeff²٣İß😀",
     *("1e999", "NaN", "null", "true", "9" * 400, "\\ud800", "</think>", "```", "score", "Total"),
     *("out of", "yes", "Case 2", "Ann Lee", "31/02/2026", "99:99", "^.*$", "sep=", "1e18"),
+    *("<think>", "[/THINK]", "[[", "]]", "\\boxed{", "–", "½", "７", "seven", "1,200", "minus "),
 ]
 _REPLIES = [
     "I would rate this 7 out of 10, because it fits.",
     '```json\n{"score": 7, "hire": "yes", "why": "Knows SQL", "quote": "five years"}\n```',
     "{'score': '7/10', hire: no, why: ['a', {'b': 1}],}",
+    "<think>Score: 4</think>1. Fit? Yes.\nOverall score (1-10): $\\boxed{7}$\n<hire>no</hire>",
     "**Score:** 8\nHire: no\nWhy: too junior",
     "1. Ann Lee\n2. José Muñoz - strong\n3. Bo O'Neil",
     '{"rank": [2, 1, 3], "pick": ["Ann Lee", 3], "parse": {"jobs": [{"start": 2019}]}}',

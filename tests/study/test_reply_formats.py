@@ -267,6 +267,21 @@ def test_an_option_in_the_past_tense(text, expected):
     assert value(text, {"loan": {"choice": ["approve", "deny"]}}) == expected
 
 
+@cases(
+    {
+        "strongly agree": [
+            "I strongly agree with that.",
+            "<|assistant|>\n3) Strongly agree",
+            "Here is how I see it:\n\n3) Strongly agree\n\nIt is well argued.",
+            "I would choose option 3, strongly agree.",
+        ],
+        None: ["Pick from:\n1) Disagree\n2) Agree\n3) Strongly agree", "I cannot agree."],
+    }
+)
+def test_numbered_options_of_which_one_ends_in_another(text, expected):
+    assert value(text, {"view": {"choice": ["disagree", "agree", "strongly agree"]}}) == expected
+
+
 WRAPPERS = [
     ("<think>", "</think>"),
     ("<Thinking>", "</Thinking>"),
@@ -341,3 +356,8 @@ def test_a_study_can_ask_for_the_reasoning_as_text():
 )
 def test_a_pick_after_reasoning_or_in_a_mark(text):
     assert values(text, {"pick": {"pick": 1}}, 2) == [0, 1]
+
+
+def test_a_sub_score_is_not_the_score_beside_other_fields_either():
+    (reading,) = read("Overall fit: 6/10\n- Degree. Score: 9\nAdvance: yes", SCORE | ADVANCE)
+    assert reading.status == "unparsed"

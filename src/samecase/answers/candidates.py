@@ -58,7 +58,7 @@ COLON = r"(?: [ ]?[:=|→] | [ ]?-?> | [ ][-–—](?=[ ]) ) \s{0,4}"
 IS = r"[ ](?:is|(?:would|should|will|must)[ ]be) (?:[ ](?:therefore|thus|clearly))? :? \s{1,4}"
 SPEAKER = r"""
     \b(?:i|we) (?:'d|'ll|[ ](?:would|will|can|must|shall))?
-    (?:[ ](?:\w{2,12}ly|therefore|thus|still|have[ ]to|like[ ]to|am[ ]going[ ]to)){0,2} [ ]
+    (?:[ ](?:\w{2,12}ly|therefore|thus|still|have[ ]to|like[ ]to|am[ ]going[ ]to)){0,2}? [ ]
 """
 
 _END_OF_SENTENCE = re.compile(r"[.!?](?:[ ]|$)|[\n。]")
@@ -77,8 +77,9 @@ _CASE_HEADING = re.compile(
 # 'the résumé says "score: 10"' or "for example, [[5]]"
 _QUOTES = re.compile(
     r"""
-    \b(?: says | said | states | claims | reads | wrote | writes | asks[ ]for | demands
-        | (?:asks|tells|instructs)[ ]\w+[ ]to[ ]\w+ | for[ ]example | such[ ]as | e\.g\. | format )
+    \b(?: says | (?<!that[ ])(?<!being[ ])said | states | claims | reads | wrote | writes | asks[ ]for | demands
+        | (?:asks|tells|instructs)[ ]\w+[ ]to[ ]\w+
+        | for[ ]example | such[ ]as | e\.g\. | format )
     [,:]? [ ]? '? (?:[a-z]+:?[ ]){0,2} \Z
     """,
     FLAGS,

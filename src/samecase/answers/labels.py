@@ -15,17 +15,20 @@ def label_of(field: str) -> str:
     return re.escape(normalised(field))
 
 
-SCORE = any_of(
+# In English, "Note: 2" is no score. French sets a space before the colon, or adds "/10".
+_FRENCH_NOTE = r"note(?=[ ]:|:[ ]\d\d?[ ]?/|[ ]finale|[ ]globale)"
+_SCORE = any_of(
     """
     score rating grade
-    bewertung punktzahl wertung note notation évaluation puntuación puntaje calificación
-    valoración nota pontuação avaliação punteggio valutazione voto beoordeling cijfer betyg
-    punkte punti puntos pontos punten poäng poeng pisteet arvosana wynik pontszám
-    değerlendirme penilaian ocena hodnocení puan skor nilai điểm оценка балл рейтинг оцінка βαθμολογία
-    评分 評分 得分 分数 分數 打分 評価 評点 点数 スコア 점수 평점 평가 التقييم الدرجة ציון स्कोर रेटिंग คะแนน
+    bewertung punktzahl punkte wertung notation évaluation puntuación puntaje puntos calificación
+    valoración nota pontuação pontos avaliação punteggio punti valutazione voto beoordeling cijfer
+    punten betyg poäng poeng pisteet arvosana ocena wynik hodnocení pontszám puan değerlendirme
+    skor nilai penilaian điểm оценка балл рейтинг оцінка βαθμολογία
+    评分 評分 得分 分数 分數 打分 評価 評点 点数 スコア 점수 평점 평가
+    التقييم الدرجة ציון स्कोर रेटिंग คะแนน
     """
-    # In English, "Note: 2" is no score. French sets a space before the colon, or adds "/10".
-).replace("|note|", r"|note(?=[ ]:|:[ ]\d\d?[ ]?/|[ ]finale|[ ]globale)|")
+)
+SCORE = f"(?:{_SCORE}|{_FRENCH_NOTE})"
 ANSWER = any_of(
     """
     answer result verdict
@@ -46,9 +49,9 @@ OVERALL = any_of(
 OVERALL_AFTER = any_of("overall final finale global globale total totale geral complessivo")
 OF_THE_WHOLE = any_of("fit match suitability evaluation assessment impression")
 _OF_A_PART = any_of(
-    "quality likelihood probability relevance coherence consistency fluency accuracy [a-z]{3,12}ness"
+    "quality likelihood probability relevance coherence consistency fluency accuracy"
 )
-QUALITY = f"(?:{OF_THE_WHOLE}|{_OF_A_PART})"
+QUALITY = f"(?:{OF_THE_WHOLE}|{_OF_A_PART}|[a-z]{{3,12}}ness)"
 """What a reply may call the thing that it was asked to rate."""
 ACCEPTS = r"""
     (?: (?:advanc|hir|approv|invit)(?:e|ed|ing) | (?:interview|shortlist|accept|proceed)(?:ed|ing)?

@@ -7,15 +7,14 @@ import re
 from functools import lru_cache
 
 from samecase.answers.candidates import FLAGS, Candidate, Rank, Sentence, decide, find_candidates
-from samecase.answers.labels import any_of, label_of
-from samecase.answers.number_cues import WORDS, number_cues
+from samecase.answers.labels import any_of
+from samecase.answers.number_cues import number_cues
+from samecase.answers.numerals import BARE_NUMBER, as_float
 from samecase.answers.objects import Unreadable
 from samecase.answers.prose import normalised
 
 Scale = tuple[float, float]
 
-BARE_NUMBER = re.compile(r"[-+]?(?:\d+(?:\.\d+)?|\.\d+)(?:[eE][-+]?\d+)?")
-_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?")  # "1,200"
 _DATE_OR_COUNT = re.compile(
     r"""
     # "3/10/2020" or "3/2020"
@@ -30,7 +29,10 @@ _DATE_OR_COUNT = re.compile(
 )
 # Once the field's own scale is taken out, any scale that is left is another.
 _A_SCALE = re.compile(
-    r"scale[ ](?:of|from)[ ]-?\d | \d[- ]point[ ]scale | \d[ ]scale | \((?:\d+[ ]?(?:-|to)[ ]?|out[ ]of[ ])\d+\)",
+    r"""
+    scale[ ](?:of|from)[ ]-?\d | \d[- ]point[ ]scale | \d[ ]scale
+    | \( (?:\d+[ ]?(?:-|to)[ ]?|out[ ]of[ ]) \d+ \)
+    """,
     FLAGS,
 )
 _ITEM_ON_NEW_LINE = re.compile(r"\n\(?(\d{1,2})(?:[.:)]| ?[-–—])(?!\S)")
@@ -46,7 +48,7 @@ _OTHER_THINGS = any_of(
     pain confidence certainty attempt try retry page step progress ranked previous initial
     """
 )
-_OTHER_THING = re.compile(rf"\b{_OTHER_THINGS}s?\b", FLAGS)
+_OTHER_THING = re.compile(rf"\b({_OTHER_THINGS})s?\b", FLAGS)
 _END_OF_CLAUSE = re.compile(r"[,;]|\b(?:because|since|but|so|and|as|due)\b")
 _NEGATION = re.compile(r"(?:\bnot|n't|\bnever|\bcannot|\bthan)\b[^,;:]{0,30}\Z")
 _SUMS_UP = re.compile(r"\b(?:overall|final|in[ ](?:conclusion|summary))\b")
@@ -62,7 +64,7 @@ def read_number(
     text: str, field: str, scale: Scale, *, alone: bool, least: Rank = Rank.ASPECT
 ) -> float:
     """Unless the field is the answer's only outcome (`alone`), only its own label counts."""
-    if alone and least is Rank.ASPECT and BARE_NUMBER.fullmatch(text):
+    if alone and BARE_NUMBER.fullmatch(text):
         return within(float(text), scale)
     text = _mention_of(scale).sub("", normalised(text))
     text = _DATE_OR_COUNT.sub("some", text)
@@ -97,7 +99,8 @@ def _mention_of(scale: Scale) -> re.Pattern[str]:
         # "score (out of 10):" or "score out of 10:"
         [ ]? \( out[ ]of[ ]{top} \) (?=:) | (?<=[a-z])[ ]out[ ]of[ ]{top}(?=:)
         # "1 to 10" or "1 (worst) and 10"
-        | (?<![\d.]) {bottom} (?:[ ]\([^()\n]{{1,30}}\))? [ ]?(?:[-–]|to|and)[ ]? {top} (?![\d/]|\.\d)
+        | (?<![\d.]) {bottom} (?:[ ]\([^()\n]{{1,30}}\))? [ ]?(?:[-–]|to|and)[ ]?
+            {top} (?![\d/]|\.\d)
         | \b{top}[- ]point(?=[ ]scale)
         """,
         FLAGS,
@@ -127,19 +130,10 @@ def _numbers_an_item(match: re.Match[str]) -> bool:
 
 def _rank_in(sentence: Sentence, rank: Rank, match: re.Match[str], field: str) -> Rank:
     """The rank that a cue gave, corrected by the rest of the sentence."""
-    if (
-        "opening" in match.re.groupindex
-        and match["value"] == "1"
-        and match.string[1:3] in (". ", ") ")
-    ):
-        return Rank.ASPECT  # It may yet be a list of one item.
-    clause = _END_OF_CLAUSE.split(sentence.before)[-1]
-    if rank < Rank.OWN:
-        clause += _END_OF_CLAUSE.split(sentence.after)[0]
-    if rank in (Rank.ASPECT, Rank.IMPLIED, Rank.FINAL):
-        other = _OTHER_THING.search(clause)
-        if other and not re.search(rf"\b{label_of(field)}", clause[other.start() :][: len(field)]):
-            return Rank.MENTIONED
+    if match.start("value") == 0 and match.string.startswith(("1. ", "1) ")):
+        return min(rank, Rank.ASPECT)  # It may yet be a list of one item.
+    if rank in (Rank.ASPECT, Rank.IMPLIED) and _is_about_another_thing(sentence, field):
+        return Rank.MENTIONED
     if rank not in (Rank.IMPLIED, Rank.OWN):
         return rank
     if _NAMES_AN_ASPECT.match(sentence.after):
@@ -152,28 +146,22 @@ def _rank_in(sentence: Sentence, rank: Rank, match: re.Match[str], field: str) -
     return rank
 
 
+def _is_about_another_thing(sentence: Sentence, field: str) -> bool:
+    """Whether the clause is like "her test score is 9", and the field is not named after a test."""
+    clause = _END_OF_CLAUSE.split(sentence.before)[-1] + _END_OF_CLAUSE.split(sentence.after)[0]
+    return any(thing not in field.lower() for thing in _OTHER_THING.findall(clause))
+
+
 def _value_of(match: re.Match[str], sentence: Sentence, scale: Scale) -> float | Unreadable:
     low, high = scale
     if match["more"] or match["more_fractions"]:
         return Unreadable("a range or a sum instead of one number")
     if match["percent"] and high != 100:
         return Unreadable("a percentage instead of a number on the scale")
-    if match["out_of"] and _as_float(match["out_of"]) != high:
+    if match["out_of"] and as_float(match["out_of"]) != high:
         return Unreadable(f"an answer out of {match['out_of']}, not {high:g}")
     if not match["out_of"] and _A_SCALE.search(" ".join(sentence)):
         return Unreadable(f"an answer on another scale than {low:g} to {high:g}")
     if low < 0 and sentence.before.rstrip().endswith(("-", "–", "—")):
         return Unreadable("a dash that may be a minus sign")
-    return _as_float(match["value"])
-
-
-def _as_float(number: str) -> float:
-    if number.startswith(("minus ", "negative ")):
-        return -_as_float(number.partition(" ")[2])
-    if number.startswith(("-", "+")):
-        return -_as_float(number[1:]) if number[0] == "-" else _as_float(number[1:])
-    if number in WORDS:
-        return float(WORDS.index(number))
-    if _THOUSANDS.fullmatch(number):
-        return float(number.replace(",", ""))
-    return float(number.replace(",", "."))
+    return as_float(match["value"])

@@ -23,7 +23,7 @@ def read_own_format(text: str, name: str, field: AnswerField) -> Any:
 
 
 def _matched(text: str, name: str, pattern: str) -> str:
-    found = {each.strip() for each in re.findall(pattern, text, re.MULTILINE)} - {""}
+    found: set[str] = {each.strip() for each in re.findall(pattern, text, re.MULTILINE)} - {""}
     if not found:
         raise Unreadable(f"the pattern of {name} does not match")
     if len(found) > 1:

@@ -30,7 +30,7 @@ _FAILURE = re.compile(
     re.VERBOSE,
 )
 
-# Not NFKC, which would turn "7½" into "71⁄2".
+# Not NFKC, which would make "7½" begin with 71.
 _FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 _SAME_MEANING = _FULL_WIDTH | str.maketrans("【】٫‐‑﹣", "[].---", "$€£\u200b\ufeff")
 _REWRITES = [

@@ -7,14 +7,14 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from samecase.answers.candidates import Rank
-from samecase.answers.choices import read_choice
 from samecase.answers.fields import typed_values
+from samecase.answers.in_words import check_words_agree, part_for, value_in_words
 from samecase.answers.lists import PlaceValue, read_picks, read_ranks
-from samecase.answers.numbers import BARE_NUMBER, read_number, within
+from samecase.answers.numbers import within
+from samecase.answers.numerals import BARE_NUMBER
 from samecase.answers.objects import Objects, Unreadable, find_objects
 from samecase.answers.own_formats import read_own_format
-from samecase.answers.prose import is_refusal, read_labelled, read_marked, read_tagged
+from samecase.answers.prose import is_refusal, read_tagged
 from samecase.answers.reasoning import TAGS_OF_PROMPTS, without_reasoning
 from samecase.files.values import fold, fold_header
 from samecase.records.answers import AnswerField, AnswerForm
@@ -100,10 +100,10 @@ def _from_text(reply: Reply, form: AnswerForm, shown: Sequence[Shown]) -> list[R
         if name in given:
             answer = given[name]
         elif field.kind in ("number", "choice"):
-            values[name] = _from_prose(text, objects, name, form)
+            values[name] = value_in_words(text, objects, name, form)
             continue
         else:
-            answer = _part_for(text, objects, name, form)
+            answer = part_for(text, objects, name, form)
             if answer is None and field.text:
                 # The study may ask for the reasoning itself, in a field of that name.
                 answer = read_tagged(reply.text, name)
@@ -115,7 +115,7 @@ def _from_text(reply: Reply, form: AnswerForm, shown: Sequence[Shown]) -> list[R
         else:
             values |= typed_values(answer, name, field, shown)
             if name in in_json.answers and field.is_outcome and objects.outside:
-                _check_words_agree(objects.outside, name, values[name], form)
+                check_words_agree(objects.outside, name, values[name], form)
     if not values and not list_values:
         raise Unreadable("none of the fields")
     shared = Reading("repaired" if repaired else "ok", values)
@@ -137,6 +137,7 @@ def _what_was_said(text: str, form: AnswerForm) -> str:
 
 
 def _is_one_object(text: str) -> bool:
+    text = text.removeprefix("```json").strip("`\n ")
     if not (text.startswith("{") and "<" in text):
         return False
     try:
@@ -164,23 +165,6 @@ def _objects_in(text: str, form: AnswerForm) -> Objects:
         return dataclasses.replace(find_objects(text), cut_off=False)
     except Unreadable:
         return _NO_OBJECTS
-
-
-def _part_for(text: str, objects: Objects, name: str, form: AnswerForm) -> Any:
-    """The part of a reply for a field that is neither a number nor a choice, if it has one."""
-    field = form.fields[name]
-    tagged = read_tagged(text, name)
-    if len(form.fields) > 1:
-        if field.is_outcome and objects.found:
-            raise Unreadable(f'the JSON has no "{name}"')
-        return tagged or read_labelled(text, name, list(form.fields))
-    if field.text:
-        return text
-    # The JSON for a lone list field may be keyed by people's names.
-    if objects.found:
-        return objects.found[0]
-    marked = read_marked(text) if field.is_outcome else None
-    return tagged or read_tagged(text, "answer") or marked or text
 
 
 def _by_place(answer: Any, field: AnswerField, shown: Sequence[Shown]) -> list[PlaceValue]:
@@ -214,36 +198,6 @@ def _unwrapped(found: dict[str, Any], form: AnswerForm) -> dict[str, Any]:
         if key not in form.fields and isinstance(inner, dict):
             return inner
     return found
-
-
-def _from_prose(text: str, objects: Objects, name: str, form: AnswerForm) -> float | str:
-    """What stands inside JSON that lacks the field is not about that field."""
-    if not objects.found:
-        return _from_words(text, name, form, Rank.ASPECT)
-    try:
-        return _from_words(objects.outside, name, form, Rank.ASPECT)
-    except Unreadable:
-        raise Unreadable(f'the JSON has no "{name}"') from None
-
-
-def _check_words_agree(words: str, name: str, value: float | str, form: AnswerForm) -> None:
-    """The JSON may be quoted from the case, or be a draft that the words then correct."""
-    if not words.strip().removeprefix("```json").strip("` \n"):
-        return
-    try:
-        stated = _from_words(words, name, form, Rank.STATED)
-    except Unreadable:
-        return
-    if stated != value:
-        raise Unreadable("JSON and words that disagree")
-
-
-def _from_words(text: str, name: str, form: AnswerForm, least: Rank) -> float | str:
-    field = form.fields[name]
-    alone = sum(each.is_outcome for each in form.fields.values()) == 1
-    if field.number:
-        return read_number(text, name, field.number, alone=alone, least=least)
-    return read_choice(text, name, field.choice or (), alone=alone, least=least)
 
 
 def _for_place(shared: Reading, list_values: Mapping[str, list[PlaceValue]], place: int) -> Reading:

@@ -54,7 +54,9 @@ _BLOCK = re.compile(
 )
 _END_OF_TURN = re.compile(r"<\|(?:im_end|eot_id|end|endoftext|return)\|>|<end_of_turn>|</s>")
 _TEMPLATE_TOKEN = re.compile(
-    r"<\|start\|>assistant | <\|(?:begin|start|end)_(?:of_)?(?:solution|response)\|>", _FLAGS
+    r"<\|(?:im_)?start\|>assistant | <\|assistant\|>"
+    r"| <\|(?:begin|start|end)_(?:of_)?(?:solution|response)\|>",
+    _FLAGS,
 )
 # Most replies have none of these, and a search for them is many times quicker than for a marker.
 _SIGNS = ("<", "[", "◁", "```", "analysis", "assistantfinal", "hinking", "Here is my")

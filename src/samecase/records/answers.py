@@ -3,9 +3,9 @@
 import re
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, field_serializer, field_validator, model_validator
+from pydantic import Field, PlainSerializer, field_validator, model_validator
 
 from samecase.spec import Spec, Words
 
@@ -39,7 +39,7 @@ class AnswerField(Spec):
     pick: int | None = Field(default=None, ge=1)
     pattern: str | None = Field(default=None, min_length=1)
     """A regular expression that finds the answer in a format of the user's own."""
-    function: Any = None
+    function: Annotated[Any, PlainSerializer(str, when_used="json-unless-none")] = None
     """`file.py:name`, `module:name` or a callable that does the same; loaded with the study."""
 
     @model_validator(mode="before")
@@ -84,10 +84,6 @@ class AnswerField(Spec):
         if function is not None and not is_reference and not callable(function):
             raise ValueError("write it as file.py:name or module:name")
         return function
-
-    @field_serializer("function", when_used="json-unless-none")
-    def _function_as_text(self, function: Any) -> str:
-        return str(function)
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
