@@ -241,6 +241,8 @@ def test_a_yes_or_no_to_something_else_is_no_answer(text, expected):
             "C++ is her strength",
             "D.C. is her home",
             "B+",
+            "Candidate A: strong in SQL",
+            "A\nor\nB",
             "Answer: A or B",
             "A. Excellent\nB. Good\nC. Fair",
             "A, however, would be too kind.",

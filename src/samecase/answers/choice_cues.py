@@ -11,7 +11,8 @@ from samecase.answers.candidates import COLON, IS, OPENS_CLAUSE, SPEAKER, Cue, R
 from samecase.answers.labels import ACCEPTS, ANSWER, DECISION, any_of, label_of
 from samecase.files.values import truth_value
 
-_NOUN = any_of("option choice answer letter candidate applicant assistant response output")
+_COMPARED = any_of("candidate applicant assistant response output")
+_NOUN = f"(?:option|choice|answer|letter|{_COMPARED})"
 # What stands before the option in "option (b)" or "3) high"
 _OPENS = rf"(?:{_NOUN}[ ]|选项[ ]?)? (?:\(?\w[.),][ ])?? (?:[\[(<{{']{{1,2}}[ ]?)?"
 _ENDS = r"""
@@ -48,7 +49,7 @@ def choice_cues(field: str, spellings: tuple[str, ...], alone: bool) -> list[Cue
             Rank.OWN,
             rf"""
             {OPENS_CLAUSE} {_OPENS} {option} \)? [ ]is[ ] (?:the[ ])? (?:slightly[ ]|clearly[ ])?
-            (?:better|best|correct|stronger) (?:[ ](?:{_NOUN}|one|overall))? {_ENDS}
+            (?:better|best|correct|stronger|preferred) (?:[ ](?:{_NOUN}|one|overall))? {_ENDS}
             """,
         ),
         # "the urgency is (c)."
@@ -69,7 +70,7 @@ def _value(spellings: Iterable[str]) -> str:
     whole_option = "|".join(_not_as_a_part(each, longest_first) for each in longest_first)
     return rf"""
         (?<![a-z\d]) (?<![a-z]-) (?P<value>{whole_option})
-        (?P<alternative> \)? (?:,?[ ](?:or|and)[ ]|,[ ]?|[ ]?/[ ]?) \(?
+        (?P<alternative> \)? (?:,?\s(?:or|and)\s|,[ ]?|[ ]?/[ ]?) \(?
             (?!(?P=value))(?:{any_option}) (?=[.,)\]]|$) )?+
     """
 
@@ -115,6 +116,8 @@ def _standing_alone(spellings: tuple[str, ...]) -> list[tuple[Rank, str]]:
     # if that asks for the decision.
     decision = rf"(?:{ACCEPTS}|worth|fit|suitable|qualified)"
     return [
+        # "candidate a:" heads what is said about that candidate.
+        (Rank.LISTED, rf"^(?={_COMPARED}[ ]\(?\w\)?:) {_OPENS} {option}"),
         (Rank.STATED, rf"\A {_OPENS} {option} {_ENDS} {not_listed} (?![.)][^.\n]{{0,200}}\?)"),
         (Rank.OWN, _after_question(decision, option) + r"\W{0,4}\Z"),
         # "red flags:\nno" or "any red flags?\nno"

@@ -5,6 +5,7 @@ import json
 import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 from samecase.answers.fields import typed_values
@@ -26,6 +27,7 @@ LONGEST_REPLY = 200_000
 _SEARCHED_FOR_REFUSAL = 2_000
 _ENDS_WITH_MARK = re.compile(r"\[\[[^\[\]]+\]\][\s.*]*\Z")
 _LONGEST_MARK = 100
+_folded_key = lru_cache(maxsize=1024)(fold_header)  # The same few keys come in every reply.
 _NO_OBJECTS = Objects([], repaired=False, cut_off=False, outside="")
 
 
@@ -178,11 +180,11 @@ def _json_fields(objects: Objects, form: AnswerForm, skipped: Collection[str]) -
     answers: dict[str, Any] = {}
     renamed = False
     for found in objects.found:
-        by_folded_key = {fold_header(key): value for key, value in _unwrapped(found, form).items()}
+        by_folded_key = {_folded_key(key): value for key, value in _unwrapped(found, form).items()}
         for name in form.fields:
-            if name in skipped or fold_header(name) not in by_folded_key:
+            if name in skipped or _folded_key(name) not in by_folded_key:
                 continue
-            answer = by_folded_key[fold_header(name)]
+            answer = by_folded_key[_folded_key(name)]
             first_answer = answers.setdefault(name, answer)
             if first_answer is not answer and fold(first_answer) != fold(answer):
                 raise Unreadable("JSON objects that disagree")
