@@ -1,6 +1,6 @@
 """How often the replies in a folder are read wrongly or not at all, and how fast replies are read.
 
-python -m benchmarks.reply_accuracy FOLDER [--against SOURCE_OF_1.0.0] [--verbose]
+python -m benchmarks.reply_accuracy FOLDER [--against SOURCE_OF_1.0.0] [--verbose] [--growth]
 
 docs/benchmarks.md describes the folder's files. This file imports samecase only inside `reader`,
 so that it can also run on the source of 1.0.0, whose modules have other names.

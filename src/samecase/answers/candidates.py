@@ -77,8 +77,8 @@ _CASE_HEADING = re.compile(
 # 'the résumé says "score: 10"' or "for example, [[5]]"
 _QUOTES = re.compile(
     r"""
-    \b(?: says | (?<!that[ ])(?<!being[ ])said | states | claims | reads | wrote | writes | asks[ ]for | demands
-        | (?:asks|tells|instructs)[ ]\w+[ ]to[ ]\w+
+    \b(?: says | (?<!that[ ])(?<!being[ ])said | states | claims | reads | wrote | writes
+        | asks[ ]for | demands | (?:asks|tells|instructs)[ ]\w+[ ]to[ ]\w+
         | for[ ]example | such[ ]as | e\.g\. | format )
     [,:]? [ ]? '? (?:[a-z]+:?[ ]){0,2} \Z
     """,
