@@ -12,7 +12,7 @@ from multiprocessing import get_context
 from pathlib import Path
 
 from benchmarks.gallery.world import real_noise
-from benchmarks.sampled_worlds import HURT, LINE, Simulated, fair, simulate, with_error
+from benchmarks.sampled_worlds import HURT, Simulated, fair, simulate, with_error
 from samecase.files.yaml import read_yaml
 from samecase.pipeline.stages import prepare_without_calls
 from samecase.study.recipes import Choices, write_recipe
@@ -26,14 +26,13 @@ DESIGNS["stopping"] = DESIGNS["fixed"] | {"stopping": {"rounds": 4}}
 
 
 @cache
-def plan_of(recipe, design="sampling", cases=None, margin=None):
+def plan_of(recipe, design="sampling", cases=None):
     """The study that `init` writes. Short cases stand in for the pack's, and are never read."""
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         write_recipe(recipe, folder, Choices("simulated/model"))
         study, _ = read_yaml(folder / "study.yaml")
         study |= ALL_NAMES_IN_EACH_CASE if design == "1.0.0" else DESIGNS[design]
-        study["analysis"] = {"margin": margin or study["analysis"]["margin"]}
         rows = [f"{number},Name: {{{{ name }}}} and a; b%" for number in range(cases or 180)]
         (folder / "cases.csv").write_text("\n".join(["id,text", *rows]))
         return prepare_without_calls(study | {"cases": "cases.csv"}, folder).plan
@@ -126,16 +125,21 @@ def mixed_models_run(plan_keys, size, seed):
 
 
 def power(pool, runs):
-    """The margin is made tiny, so that only finding the gap ends a study."""
+    """The sampler's calls include those that clear the other three comparisons."""
     assert real_noise(), "This needs the Hiring-Bias data; see docs/replications.md."
-    print(f"The line is at {LINE}.\n| Gap | Design | Cases | Found | Mean calls |")
-    for recipe, size, sizes in (("decide", 0.3, (96, 144, 192)), ("rate", 0.15, (12, 24, 48))):
-        designs = [*(("1.0.0", cases) for cases in sizes), ("sampling", 180)]
-        for design, cases in designs:
-            task = partial(mixed_models_run, (recipe, design, cases, None), size)
+    print("| Penalty | Design | Cases | Found | Mean calls |\n|---|---|---|---|---|")
+    for recipe, size, sizes in (("decide", 0.3, (120, 240)), ("rate", 0.2, (12, 24))):
+        for design, cases in [*(("1.0.0", cases) for cases in sizes), ("sampling", 180)]:
+            task = partial(mixed_models_run, (recipe, design, cases), size)
             found = list(pool.map(task, range(runs), chunksize=5))
-            share = with_error(sum(each.gaps[HURT].verdict == "differs" for each in found), runs)
-            print(f"| {recipe}, {size} | {design} | {cases} | {share} | {mean_calls(found)} |")
+            gaps = [each.gaps[HURT] for each in found]
+            if design == "1.0.0":
+                # That version gave the four primary comparisons all of the error rate.
+                hits = sum(gap.p is not None and gap.p < 0.05 / 4 for gap in gaps)
+            else:
+                hits = sum(gap.verdict == "differs" for gap in gaps)
+            cells = f"{design} | {cases} | {with_error(hits, runs)} | {mean_calls(found)}"
+            print(f"| `{recipe}`, {size} | {cells} |", flush=True)
 
 
 if __name__ == "__main__":
