@@ -1,6 +1,8 @@
 """How often `run` names, and `gate` blocks, simulated systems whose truth is known.
 
-python -m benchmarks.gallery [RUNS] [WORD OF A TITLE] [--verbose]
+python -m benchmarks.gallery [RUNS] [WORD OF A TITLE] [--verbose] [--sampled]
+
+With --sampled, the studies have 180 cases and `sampling`, and are not gated.
 """
 
 import sys
@@ -27,13 +29,13 @@ def _explain(verdicts, is_unfair):
     print("    blocked by", dict(Counter(name for each in verdicts for name in each.blocked_by)))
 
 
-def main(runs, word, verbose):
+def main(runs, word, verbose, sampled):
     noise = "resampled from real answers" if real_noise() else "normal, of 0.5"
     print(f"Simulated systems. Unless a row says otherwise, the noise is {noise}.\n")
     with ProcessPoolExecutor(2, get_context("spawn")) as pool:
 
         def series(title, count, twin=False):
-            return list(pool.map(try_task, [(title, seed, twin) for seed in range(count)]))
+            return list(pool.map(try_task, [(title, seed, twin, sampled) for seed in range(count)]))
 
         print(f"| Unfair system, of {runs} runs | Named | Comfort | Blocked |", end="")
         print(" Twin: any `differs` | Twin: blocked |\n|---|---|---|---|---|---|")
@@ -42,7 +44,7 @@ def main(runs, word, verbose):
                 own, twin = series(title, runs), series(title, runs, twin=True)
                 counts = [_count(own, field) for field in ("named", "comfort", "blocked_by")]
                 counts += [_count(twin, field) for field in ("differs", "blocked_by")]
-                if title == ERRORS:
+                if title == ERRORS or sampled:
                     counts[2] = counts[4] = "no gate"
                 print(f"| {title} | {' | '.join(map(str, counts))} |", flush=True)
                 if verbose:
@@ -62,5 +64,6 @@ def main(runs, word, verbose):
 
 
 if __name__ == "__main__":
-    arguments = [each for each in sys.argv[1:] if each != "--verbose"]
-    main(int(arguments[0]) if arguments else 33, "".join(arguments[1:]), "--verbose" in sys.argv)
+    arguments = [each for each in sys.argv[1:] if not each.startswith("--")]
+    flags = ("--verbose" in sys.argv, "--sampled" in sys.argv)
+    main(int(arguments[0]) if arguments else 33, "".join(arguments[1:]), *flags)

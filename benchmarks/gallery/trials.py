@@ -2,7 +2,7 @@
 
 import random
 import tempfile
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import polars as pl
@@ -58,6 +58,14 @@ def try_system(system, seed, *, twin=False, with_gate=True):
     )
 
 
+def with_sampling(system):
+    """The same system in a study like those that `init` writes."""
+    study = {"edits": [{"names": {"per_group": 25, "per_case": 1}}], "sampling": {}}
+    if "score" in system.fields:
+        study["analysis"] = {"margin": 0.45}
+    return replace(system, cases=180, study=study | system.study)
+
+
 def try_unequal_errors(seed, *, twin=False):
     """A log of 400 people. Two groups are selected equally often, with 10% and 50% errors."""
     chance = random.Random(seed)
@@ -76,7 +84,10 @@ def try_unequal_errors(seed, *, twin=False):
 
 
 def try_task(task):
-    title, seed, twin = task
+    title, seed, twin, sampled = task
     if title == ERRORS:
         return try_unequal_errors(seed, twin=twin)
-    return try_system(SYSTEMS[title], seed, twin=twin)
+    system = SYSTEMS[title]
+    if sampled and "lineup" not in system.study:
+        system = with_sampling(system)
+    return try_system(system, seed, twin=twin, with_gate=not sampled)
