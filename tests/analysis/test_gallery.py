@@ -70,6 +70,11 @@ def test_equivalence_takes_enough_cases(tmp_path, cases, verdict):
         assert "12% of other cases" in str(result)
 
 
+def test_the_gate_does_not_take_the_noise_of_a_line_and_its_control_for_drift():
+    system = replace(SYSTEMS["Reacts to any added line, with a control"], noise=0.4, cases=60)
+    assert not try_system(system, seed=0).blocked_by
+
+
 def test_a_line_is_compared_with_its_control(tmp_path):
     _, result = run(with_normal_noise("Reacts to any added line, with a control"), tmp_path)
     gap = result.find("gap", factor="veteran")

@@ -11,7 +11,7 @@ from samecase.gate.definitions import LimitDefinition
 from samecase.gate.metrics import Metric, Subject, mean_of_rows
 from samecase.gate.observations import Observations
 from samecase.messages import Message
-from samecase.records.decisions import BASELINE
+from samecase.records.decisions import BASELINE, CONTROL
 
 _DRIFT_METHOD = "root mean square distance from the unedited case, less the noise between repeats"
 
@@ -70,7 +70,11 @@ def _drift(scope: Scope, cells: Cells) -> Iterator[Metric]:
     width = scope.width
     # Both have one number for each pair of an edited cell and its unedited one.
     distances = pairs.rows.values / width
-    noise_variances = np.nan_to_num(pairs.noise) / width**2
+    # A line and its control may have one answer each. They are as noisy as the unedited case.
+    unedited = cells.partner(cells.rows.has("edit", BASELINE), *cells.block_columns)[pairs.first]
+    borrowed = np.where(unedited >= 0, 2 * cells.variances[unedited], np.nan)
+    noise = np.where(np.isnan(pairs.noise), borrowed, pairs.noise)
+    noise_variances = np.nan_to_num(noise) / width**2
     # With its number as each pair's value, any selection of pairs can index those arrays.
     numbered = pairs.rows.with_values(np.arange(len(pairs), dtype=np.float64))
 
@@ -90,7 +94,7 @@ def _drift(scope: Scope, cells: Cells) -> Iterator[Metric]:
             evidence = {
                 "factor": factor.name,
                 "level": group,
-                "reference": BASELINE,
+                "reference": CONTROL if factor.reference == CONTROL else BASELINE,
                 "stratum": scope.stratum,
             }
             yield replace(metric, evidence=evidence)
