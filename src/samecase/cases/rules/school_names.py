@@ -88,9 +88,17 @@ def _first_word(written: list[str], key: int) -> int:
     first = _past_the_degree(folded, first, key)
     if folded[key] in _COMES_FIRST and key - first > 1:
         return key
-    while written[first] == "&" or (folded[first] in words.SMALL_WORDS and written[first] != "The"):
+    while _only_joins(written[first], opens_the_cell=first == 0):
         first += 1
     return first
+
+
+def _only_joins(word: str, opens_the_cell: bool) -> bool:
+    """With its capital, a small word begins a name, as in "Des Moines" and "La Salle"."""
+    has_its_capital = word.istitle() or (opens_the_cell and word.isupper())
+    if word == "The" or (has_its_capital and fold(word) in words.NAME_PARTICLES | {"des"}):
+        return False
+    return word == "&" or fold(word) in words.SMALL_WORDS
 
 
 def _past_the_degree(folded: list[str], first: int, key: int) -> int:
