@@ -21,7 +21,7 @@ _SEPARATOR = re.compile(
 _LABELS = words.word_set("""
     company employer organisation organization client role position title designation location
     duration period date dates duties responsibilities description project environment technologies
-    institution school degree language platform tools
+    institution school degree language platform tools address
 """)
 _ENDS_A_NAME = re.compile(r"(?i)(?:\b(?:inc|ltd|ltda|co|corp|pvt|llc|jr|sr)|\.[a-z])\.$")
 _LEGAL_FORM_INSIDE = re.compile(r"(.{2,80} (?:GmbH|Inc|Ltd|LLC|plc)\.?) (?=[A-Z])")

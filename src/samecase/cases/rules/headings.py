@@ -65,7 +65,7 @@ _WEAK_KEY_WORDS: dict[SectionKind, frozenset[str]] = {
 _FILLERS = word_set("""
     and of me my key core technical professional relevant selected recent related previous prior
     earlier current industry clinical practical working details information data background held
-    areas area campus side extra co executive soft hard computer programming software it
+    areas area campus side extra co executive soft hard computer programming software it record
     engineering military public invited continuing development positions notable general select
     daten angaben beruflicher berufliche profesional laboral académica técnicas professionnelle
     professionnelles profissional centres y et und de d работы
@@ -76,6 +76,19 @@ _BEGINS_HEADINGS = word_set(
     "projects awards honors honours skills education certifications activities"
 )
 _MAKES_A_SKILL = word_set("user customer guest patient client developer digital years no")
+_I_HAVE = r"i(?: have|ve| had)?"
+_PLAIN_HEADINGS: dict[SectionKind, re.Pattern[str]] = {
+    "education": re.compile(
+        r"(?:my )?(?:schools?|colleges?|studies)(?: attended| history)?"
+        r"(?: (?:and )?(?:training|college|courses|licenses|certificates|certifications))?"
+        rf"|(?:where|what) {_I_HAVE} (?:studied|trained|(?:went|gone|been) to (?:school|college))"
+    ),
+    "work": re.compile(
+        rf"(?:where|places|places where) {_I_HAVE} (?:work|worked|been working|been employed)"
+        rf"|(?:jobs|roles|positions|work) {_I_HAVE} (?:held|had|done)"
+        r"|(?:(?:my|past|previous|recent) )?employers"
+    ),
+}
 _MOST_WORDS = 5
 _LONGEST = 70
 
@@ -93,6 +106,14 @@ def section_opened_by(text: str) -> SectionKind | None:
     if not words or len(words) > _MOST_WORDS:
         return None
     return _kind_of(set(words))
+
+
+def section_in_plain_words(text: str) -> SectionKind | None:
+    """For a line that is set off as a heading. Elsewhere, "School" is a label or ends a name."""
+    if len(text) > _LONGEST or re.search(r"\d", text):
+        return None
+    phrase = " ".join(folded_words(text))
+    return next((kind for kind, form in _PLAIN_HEADINGS.items() if form.fullmatch(phrase)), None)
 
 
 def _has_one_word_of_its_own(text: str, words: list[str]) -> bool:

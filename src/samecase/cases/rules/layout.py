@@ -3,11 +3,11 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from samecase.cases.marks import Mark, Section, SectionKind
-from samecase.cases.rules.headings import section_opened_by
+from samecase.cases.rules.headings import section_in_plain_words, section_opened_by
 
 GAP = "\t"
 """Stands for markup and icons, which part the things on a line as a tab does."""
@@ -36,6 +36,9 @@ _WIDE_SPACE = re.compile(r" {2,}")
 _FLATTENED = 180
 _FEWEST_BREAKS = 6
 _LONGEST_LINE = 1000
+ADDRESS_FIELD = re.compile(r"(?i)(?P<own>(?:home|current|permanent) )?(?:address|residence)\t* ?:")
+_FIELD = re.compile(r"[\w -]{2,20}\t*:\s*\S")
+_EMPLOYER_FIELD = re.compile(r"(?i)(?:employer|company|organi[sz]ation)\b[^:]{0,8}:")
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,6 +61,8 @@ class Layout:
     text: str
     """As long as the original, so that a span means the same in both."""
     lines: list[Line]
+    is_laid_out: bool = False
+    """False for JSON, where the place of a line says nothing."""
 
     @cached_property
     def sections(self) -> tuple[Section, ...]:
@@ -85,6 +90,16 @@ class Layout:
         index = bisect_right(self.sections, position, key=lambda section: section.start)
         return self.sections[max(0, index - 1)]
 
+    def end_with(self, lines: list[Line], kind: SectionKind) -> None:
+        """Makes the last lines a section of their own."""
+        for index, line in enumerate(lines, start=len(self.lines) - len(lines)):
+            self.lines[index] = replace(line, section=kind, section_number=line.section_number + 1)
+
+    def move(self, lines: list[Line], kind: SectionKind) -> None:
+        """For lines whose content shows that they do not belong under their heading."""
+        for line in lines:
+            self.lines[self.index_at(line.start)] = replace(line, section=kind)
+
     def blocks(self, kind: SectionKind) -> list[list[Line]]:
         """The lines under each heading of this kind."""
         blocks: dict[int, list[Line]] = {}
@@ -100,7 +115,7 @@ def read_layout(original: str) -> Layout:
     reader = _LineReader(original, text)
     for span in _line_spans(text):
         reader.read(span)
-    return Layout(original, text, reader.lines)
+    return Layout(original, text, reader.lines, is_laid_out=True)
 
 
 def trimmed(text: str, start: int, end: int, junk: str = " \t") -> Mark:
@@ -147,6 +162,9 @@ class _LineReader:
         self._after_blank = False
         self._last_heading = ""
         self._last_heading_stood_alone = False
+        self._in_a_field = False
+        """The section was opened by a field of a form, such as "Work: Buyer"."""
+        self._has_an_address = False
 
     def read(self, whole: Mark) -> None:
         bullet = _BULLET.match(self._original, whole.start, whole.end)
@@ -156,23 +174,45 @@ class _LineReader:
             return
         markdown = _MARKDOWN_HEADING.match(self._original, whole.start, whole.end)
         level = len(markdown[1]) if markdown else 0
+        self._follow_the_form(span.of(self._text))
         kind = None if bullet else self._heading(span.of(self._text), level)
         if kind:
             self._open(kind, level)
+            follows_a_field = bool(self.lines and _FIELD.match(self.lines[-1].text))
+            is_a_label = span.of(self._text).endswith(":") and not self._after_blank
+            self._in_a_field = follows_a_field and is_a_label
             self._add(span, whole.start, kind, is_heading=True)
         elif bullet or not self._read_heading_with_content(span, whole.start):
             self._add(span, whole.start, self._section, has_bullet=bool(bullet))
         if self._section == "references" and "request" in span.of(self._text).lower():
             self._open("contact", 0)  # No referee follows, so further details are the person's.
 
+    def _follow_the_form(self, text: str) -> None:
+        """After "Work: Buyer", the first "Address:" is the person's, but not after "Employer:"."""
+        if address := ADDRESS_FIELD.match(text):
+            if self._in_a_field and (address["own"] or not self._has_an_address):
+                self._open("contact", 0)
+            self._has_an_address = True
+        elif _EMPLOYER_FIELD.match(text):
+            self._in_a_field = False
+
     def _heading(self, text: str, level: int) -> SectionKind | None:
         kind = section_opened_by(text) if not text[0].islower() or self._after_blank else None
+        if kind is None and self._is_set_off(text, level):
+            plain = section_in_plain_words(text)
+            kind = plain if plain != self._section else None
         if self._section == "work" and self._is_part_of_a_job(text, level, kind):
             return None
         if kind is None and 0 < level <= self._heading_level and self._section != "top":
             is_entry = re.search(r"[\d,|@]| [-–—] ", text) or self.lines[-1].is_heading
             return None if is_entry else "other"
         return kind
+
+    def _is_set_off(self, text: str, level: int) -> bool:
+        """Capitals under capitals may be the rest of a name that was wrapped."""
+        if level or self._after_blank or not self.lines or " i " in text.lower():
+            return True
+        return text.isupper() and not self.lines[-1].text.isupper()
 
     def _is_part_of_a_job(self, text: str, level: int, kind: SectionKind | None) -> bool:
         """Labels such as "Key achievements:" recur under each job, in a style of their own."""
@@ -212,12 +252,14 @@ class _LineReader:
         self._open(kind, 0)
         self._add(Mark(span.start, span.start + len(split[1])), begins, kind, is_heading=True)
         self._last_heading_stood_alone = False
+        self._in_a_field = not in_margin
         self._add(rest, rest.start, kind)
         return True
 
     def _open(self, kind: SectionKind, level: int) -> None:
         self._section, self._heading_level = kind, level
         self._number += 1
+        self._in_a_field = False
 
     def _add(
         self,

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from samecase.cases.marks import Contact, Mark, Period, Place
 from samecase.cases.rules.contacts import find_contacts, is_bare_domain
 from samecase.cases.rules.dates import find_periods
+from samecase.cases.rules.footer import footer_of
 from samecase.cases.rules.layout import Layout, Line
 from samecase.cases.rules.places import area_level, is_city, places_in
 from samecase.cases.spans import Coverage, starting_in
@@ -58,6 +59,8 @@ def _is_a_place(written: str) -> bool:
 
 
 def page_of(layout: Layout) -> Page:
+    if layout.is_laid_out:
+        layout.end_with(footer_of(layout), "contact")
     # In "Fernway @Istanbul", the sign stands for "at".
     contacts = [
         each for each in find_contacts(layout.text) if not _is_a_place(each.of(layout.text))
