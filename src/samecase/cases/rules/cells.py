@@ -95,7 +95,7 @@ def role_of(text: str) -> Role:
             has_title and parts[-1] not in words.LEGAL_FORMS and not words.is_title_word(parts[0])
         )
         return "title" if is_title or (has_title and "of" in parts) else "organisation"
-    if has_title:
+    if has_title or words.ends_in_a_trade(parts):
         return "title"
     if words.ORGANISATION_WORDS.intersection(parts) and len(parts) > 1:
         return "organisation"

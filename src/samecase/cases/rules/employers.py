@@ -15,7 +15,8 @@ from samecase.cases.rules.addresses import STREET
 from samecase.cases.rules.cells import Cell
 from samecase.cases.rules.entries import Entry, Row
 from samecase.cases.rules.page import Page
-from samecase.cases.rules.places import area_level, town_of
+from samecase.cases.rules.places import area_level, is_town, town_of
+from samecase.cases.rules.titles import may_be_a_trade
 from samecase.cases.rules.words import fold, folded_words
 
 _UNDER_A_LABEL = 8
@@ -85,6 +86,30 @@ def may_be_a_part(entry: Entry, employer: Mark, text: str) -> bool:
         if other.role == "organisation" or (other.role == "name" and len(other.text.split()) > 2):
             return True
     return False
+
+
+def employer_in_doubt(page: Page, entry: Entry, employer: Mark | None) -> Mark | None:
+    """What may have been passed over wrongly, or taken for the employer wrongly."""
+    titles = [cell for cell in entry.cells if cell.role == "title"]
+    # The "town" of "Fernway, New York" may be the employer.
+    towns = [town_of(page.text, place) for place in entry.places if _may_hold_a_firm(page, place)]
+    if employer is None:
+        if entry.needs_no_employer or not entry.places:
+            return None
+        # Of two titles before a place, one is often a firm, such as the Holm Courier.
+        names = [cell for cell in entry.cells if cell.role in ("name", "organisation")]
+        suspects: list[Mark] = [*titles[1:], *towns, *names, *entry.towns_before_a_place]
+        return suspects[0] if suspects else None
+    if titles:
+        return None
+    has_a_rival = any(cell.role == "name" and not cell.overlaps(employer) for cell in entry.cells)
+    is_the_title = may_be_a_trade(employer.of(page.text)) if has_a_rival else bool(towns)
+    return employer if is_the_title else None
+
+
+def _may_hold_a_firm(page: Page, place: Place) -> bool:
+    town, *areas = (part.strip() for part in place.of(page.text).split(","))
+    return bool(areas) and is_town(areas[0]) and not is_town(town) and not area_level(town)
 
 
 def employers_in_prose(page: Page) -> list[Mark]:

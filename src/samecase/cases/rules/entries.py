@@ -1,7 +1,7 @@
 """Groups the lines of a list of jobs into entries, by the layout of the first one."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 from samecase.cases.marks import Mark, Period, Place
@@ -9,6 +9,7 @@ from samecase.cases.rules import words
 from samecase.cases.rules.cells import Cell, Role, cells_of
 from samecase.cases.rules.layout import Line
 from samecase.cases.rules.page import Page
+from samecase.cases.rules.titles import firm_among_titles
 from samecase.cases.spans import starting_in
 
 _LONGEST_HEADER = 220
@@ -60,6 +61,20 @@ class Entry:
         ranges = [period for period in self.dated.periods if period.is_range]
         return (ranges or self.dated.periods)[0]
 
+    @property
+    def needs_no_employer(self) -> bool:
+        return self.has("way of working") or bool(self.words & {"freelance", "independent"})
+
+    @property
+    def towns_before_a_place(self) -> list[Place]:
+        """In "Marlow, Reno, NV", the first may be a district or a firm."""
+        pairs = (pair for row in self.header for pair in pairwise(row.places))
+        return [
+            town
+            for town, place in pairs
+            if town.certainty == "possible" and place.start - town.end <= len(", ")
+        ]
+
     def has(self, *roles: Role) -> bool:
         return any(cell.role in roles for cell in self.cells)
 
@@ -79,8 +94,10 @@ def entries_of(page: Page, lines: list[Line]) -> list[Entry]:
     used_up_to = 0
     for start, index, limit in zip(starts, dated, [*starts[1:], len(rows)], strict=True):
         entry = Entry(rows[index], rows[start : index + 1])
+        name_the_firm(entry)  # Or the lines around it would be searched for an employer.
         taken_below = _extend_below(entry, rows[index + 1 : min(limit, index + 1 + _MOST_BELOW)])
         _extend_above(entry, rows[max(used_up_to, start - 2) : start])
+        name_the_firm(entry)
         used_up_to = index + 1 + taken_below
         entries.append(entry)
     for entry, following in zip(entries, [*entries[1:], None], strict=True):
@@ -104,6 +121,14 @@ def rows_of(page: Page, lines: list[Line]) -> list[Row]:
         rows.append(Row(line, cells, periods, places, is_header))
         previous = line.text
     return rows
+
+
+def name_the_firm(entry: Entry) -> None:
+    """Gives the role of an organisation to a cell that only reads like a title."""
+    firm = firm_among_titles(entry.cells)
+    for row in entry.header:
+        if firm and firm in row.cells:
+            row.cells[row.cells.index(firm)] = replace(firm, role="organisation")
 
 
 def _is_sentence(line: Line) -> bool:

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 from samecase.cases.marks import HomePart, Mark, Place
 from samecase.cases.rules.addresses import STREET, whole_address
-from samecase.cases.rules.cells import is_prose
+from samecase.cases.rules.cells import cells_of, is_prose
 from samecase.cases.rules.layout import Line, trimmed
 from samecase.cases.rules.page import Page
-from samecase.cases.rules.places import is_town
+from samecase.cases.rules.places import is_town, town_of
 from samecase.cases.rules.words import fold
 from samecase.cases.spans import Coverage, starting_in, without_overlaps
 
@@ -27,6 +27,7 @@ _SOME_OTHER_PLACE = re.compile(
 _IN_A_SENTENCE = re.compile(r"(?<!\S)[a-z]{2,} $")
 _REST_OF_A_STREET = re.compile(r"(?:[ -][A-Z\d][\w.]{0,20}){1,4}(?=[,\t|]|$)")
 _NEAR = 80
+_LINES_TO_ITS_DATES = 2
 
 
 def find_home(page: Page, zone: Coverage, others: list[Mark]) -> list[HomePart]:
@@ -40,6 +41,22 @@ def find_home(page: Page, zone: Coverage, others: list[Mark]) -> list[HomePart]:
     for street in _streets(page, zone, page.coverage(others, spans)):
         spans.append(whole_address(page.text, street, taken, has_town=False))
     return _as_parts(page.text, spans)
+
+
+def in_another_town(page: Page, parts: list[HomePart]) -> Mark | None:
+    """Unless labels say that two addresses are both homes, one may be that of an unseen job."""
+    towns: dict[str, Mark] = {}
+    for part in parts:
+        places = [each for each in starting_in(page.places, part) if each.certainty != "possible"]
+        full = [place for place in places if "," in place.of(page.text)]
+        if full:
+            towns.setdefault(fold(town_of(page.text, full[-1]).of(page.text)), part)
+    if len(towns) < 2:
+        return None
+    labels_end = {label.end() for label in _LABEL.finditer(page.text)}
+    if all(part.start in labels_end for part in towns.values()):
+        return None
+    return list(towns.values())[1]
 
 
 def _as_parts(text: str, spans: list[Mark]) -> list[HomePart]:
@@ -79,13 +96,17 @@ def _end_of_field(page: Page, rest_of_line: Mark) -> int:
 
 def _likeliest(page: Page, places: list[Place], zone: Coverage, has_one: bool) -> list[Place]:
     """A town by itself may be any word, so it counts only where nothing fuller does."""
-    said, full, bare = [], [], []
+    said: list[Place] = []
+    full: list[Place] = []
+    bare: list[Place] = []
     for place in places:
         line = page.layout.line_at(place.start)
         if _is_said(page.text, place):
             if line.section in ("top", "summary", "contact"):
                 said.append(place)
         elif zone.touches(place) and _stands_as_a_detail(page, place, line):
+            if _is_an_entrys(page, place, line, has_a_home=has_one or bool(full or bare)):
+                continue
             if place.certainty == "sure" or "," in place.of(page.text):
                 full.append(place)
             else:
@@ -93,6 +114,24 @@ def _likeliest(page: Page, places: list[Place], zone: Coverage, has_one: bool) -
     if full or has_one:
         return said + full
     return said + bare[:1]
+
+
+def _is_an_entrys(page: Page, place: Place, line: Line, has_a_home: bool) -> bool:
+    """A place with dates is that of a job or a school, whatever the words beside it."""
+    if starting_in(page.contacts, line) or STREET.search(line.text):
+        return False
+    periods = starting_in(page.periods, line)
+    cells = cells_of(page.text, line, [*periods, Mark(place.start, line.end)])
+    if any(period.is_range for period in periods) or (periods and len(cells) > 1):
+        return True
+    if not has_a_home:
+        return False
+    if periods or [cell.role for cell in cells] in (["title", "name"], ["title", "organisation"]):
+        return True
+    index = page.layout.index_at(line.start)
+    near = page.layout.lines[max(0, index - _LINES_TO_ITS_DATES) : index + _LINES_TO_ITS_DATES + 1]
+    near = [each for each in near if each.section_number == line.section_number]
+    return any(period.is_range for period in page.periods_in(near))
 
 
 def _stands_as_a_detail(page: Page, place: Place, line: Line) -> bool:

@@ -47,7 +47,8 @@ def unsure_place(
         if lacks_a_place:
             return unexplained[-1] if unexplained else None
         # With no employer found, the "town" of "Marlow, CA" may be the employer.
-        return next((place for place in entry.places if not _is_listed(page, place)), None)
+        unlisted = [place for place in entry.places if not _is_listed(page, place)]
+        return next(iter([*unlisted, *entry.towns_before_a_place]), None)
     for cell in unexplained:
         if cell.overlaps(employer) or _is_a_team(cell):
             continue

@@ -2,16 +2,14 @@
 
 from dataclasses import dataclass
 
-from samecase.cases.marks import Job, Mark, SectionKind
-from samecase.cases.rules import words
-from samecase.cases.rules.employers import employers_of, may_be_a_part
+from samecase.cases.marks import Job, Mark
+from samecase.cases.rules.employers import employer_in_doubt, employers_of, may_be_a_part
 from samecase.cases.rules.entries import Entry, entries_of
 from samecase.cases.rules.job_places import places_of, undated_places, unsure_place
 from samecase.cases.rules.page import Page
+from samecase.cases.rules.strays import job_or_study, lines_of_a_degree, stray_jobs
 
-_MAY_HOLD_STRAY_JOBS: tuple[SectionKind, ...] = ("top", "summary", "contact", "skills", "interests")
 _RENAMED_BY_DEFAULT = 3
-_SHOWS_A_STUDY = (words.DEGREES - {"associate"}) | {"student"}
 
 
 @dataclass(frozen=True)
@@ -22,15 +20,23 @@ class Work:
     places: list[Mark]
     unsure_place: Mark | None
     unsure_employer: Mark | None
+    """Its name may go on beyond the span."""
+    perhaps_an_employer: Mark | None
+    perhaps_a_study: Mark | None
 
 
 def find_work(page: Page) -> Work:
-    entries = _stray_entries(page)
+    """Degrees that stand among the jobs are moved to the education, where schools are sought."""
+    entries = stray_jobs(page)
     for lines in page.layout.blocks("work"):
-        entries += entries_of(page, lines)
+        for entry in entries_of(page, lines):
+            if degree := lines_of_a_degree(page, entry):
+                page.layout.move(degree, "education")
+            else:
+                entries.append(entry)
     entries.sort(key=lambda entry: entry.period.start)
     some_have_places = any(entry.places for entry in entries)
-    jobs, unsure, unsure_employer = [], None, None
+    jobs, unsure, unsure_employer, perhaps = [], None, None, None
     named: set[str] = set()
     headers: list[Mark] = []
     places: list[Mark] = []
@@ -40,36 +46,20 @@ def find_work(page: Page) -> Work:
         headers += [row.line for row in entry.header]
         places += own_places
         unsure = unsure or unsure_place(page, entry, employer, some_have_places)
+        if len(named) < _RENAMED_BY_DEFAULT:
+            perhaps = perhaps or employer_in_doubt(page, entry, employer)
         if employer and len(named) < _RENAMED_BY_DEFAULT:
             named.add(employer.of(page.text))
             if may_be_a_part(entry, employer, page.text):
                 unsure_employer = unsure_employer or employer
-    return Work(jobs, headers, places + undated_places(page, headers), unsure, unsure_employer)
-
-
-def _stray_entries(page: Page) -> list[Entry]:
-    """Jobs under no heading of their own, as in a short case or a PDF in two columns."""
-    strays: list[Entry] = []
-    for kind in _MAY_HOLD_STRAY_JOBS:
-        for lines in page.layout.blocks(kind):
-            if any(period.is_range for period in page.periods_in(lines)):
-                strays += entries_of(page, lines)
-    for entry in strays:
-        # With no list around it, the lines above may be the person's name and details.
-        roles = [cell.role for cell in entry.dated.cells]
-        if "title" in roles and len(roles) > 1:
-            entry.header = [entry.dated]
-    return [entry for entry in strays if _is_plainly_a_job(entry)]
-
-
-def _is_plainly_a_job(entry: Entry) -> bool:
-    is_whole = entry.period.is_range and entry.has("title") and entry.has("organisation", "name")
-    return is_whole and _SHOWS_A_STUDY.isdisjoint(entry.words)
+    places += undated_places(page, headers)
+    return Work(
+        jobs, headers, places, unsure, unsure_employer, perhaps, job_or_study(page, entries)
+    )
 
 
 def _job(entry: Entry, employer: Mark | None, places: list[Mark]) -> Job:
     titles = [Mark(cell.start, cell.end) for cell in entry.cells if cell.role == "title"]
-    needs_no_employer = entry.has("way of working") or entry.words & {"freelance", "independent"}
     return Job(
         entry.header[0].line.begins,
         entry.end,
@@ -77,5 +67,5 @@ def _job(entry: Entry, employer: Mark | None, places: list[Mark]) -> Job:
         employer=employer,
         place=places[0] if places else None,
         period=entry.period,
-        has_clear_start=bool(employer or needs_no_employer),
+        has_clear_start=bool(employer or entry.needs_no_employer),
     )

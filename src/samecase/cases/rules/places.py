@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import zip_longest
 from typing import Literal, NamedTuple
 
 from samecase.cases.marks import Mark, Place
@@ -17,6 +18,8 @@ _CODES = frozenset(
     """.split()  # noqa: SIM905
 )
 _ALSO_DEGREES = frozenset(["MA", "MD", "MS", "PA", "ME", "ID", "HR", "AP"])
+_ALSO_COUNTRIES = frozenset(["CA", "DE", "IN"])
+_ONLY_COUNTRIES = frozenset(["FR", "ES", "CH", "SG", "BR", "GB", "AU", "IE"])
 _OTHER_REGIONS = word_set("""
     AndhraPradesh Assam Bihar Chhattisgarh Delhi Goa Gujarat Haryana HimachalPradesh Jharkhand
     Karnataka Kerala MadhyaPradesh Maharashtra Odisha Orissa Punjab Rajasthan TamilNadu Telangana
@@ -125,9 +128,11 @@ def _place_from(text: str, line: Line, phrase: Mark, following: list[Mark]) -> P
 def _chain_from(text: str, line: Line, phrase: Mark, following: list[Mark]) -> _Chain:
     head, areas = _with_own_region(text, phrase)
     end = _past_postcode(text, phrase.end, line)
-    for candidate in following:
+    for candidate, after in zip_longest(following, following[1:]):
         area = _area_at(text, candidate) if _COMMA.fullmatch(text, end, candidate.start) else None
         if area is None:
+            break
+        if not areas and _begins_a_town(text, head, area, candidate, after):
             break
         areas.append(area.of(text))
         end = _past_postcode(text, area.end, line)
@@ -179,6 +184,28 @@ def _area_at(text: str, phrase: Mark) -> Mark | None:
         if area_level(area) and next_word not in words.ORGANISATION_WORDS:
             return Mark(phrase.start, phrase.start + len(area))
     return None
+
+
+def _begins_a_town(text: str, head: Mark, area: Mark, phrase: Mark, after: Mark | None) -> bool:
+    """In "Fernway, Kansas City, MO" and "Fernway, Kent, WA", no region follows the first comma."""
+    name, rest = area.of(text), text[area.end : phrase.end].split()
+    if name.replace(".", "") in _CODES:
+        return False
+    if any(is_town(" ".join([name, *rest[:count]])) for count in range(1, len(rest) + 1)):
+        return True
+    if rest and area_level(rest[-1]) and rest[-1].isupper():
+        region = rest.pop()  # "New York NY"
+    elif after and _COMMA.fullmatch(text, phrase.end, after.start):
+        next_area = _area_at(text, after)
+        region = next_area.of(text) if next_area else ""
+    else:
+        return False
+    if area_level(region) != "region" or region in _ONLY_COUNTRIES or is_city(head.of(text)):
+        return False
+    if rest:
+        return not is_town(head.of(text))
+    # No region lies in another, but the IN of "Hosur, Karnataka, IN" is a country.
+    return is_town(name) or region not in _ALSO_COUNTRIES
 
 
 def _town_at_end(text: str, phrase: Mark) -> Mark | None:

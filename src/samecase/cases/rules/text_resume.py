@@ -7,7 +7,7 @@ from samecase.cases.outline import Outline
 from samecase.cases.rules.contacts import contact_zone
 from samecase.cases.rules.dates import find_birth
 from samecase.cases.rules.employers import employers_in_prose
-from samecase.cases.rules.home import find_home
+from samecase.cases.rules.home import find_home, in_another_town
 from samecase.cases.rules.jobs import find_work
 from samecase.cases.rules.name_forms import take_apart
 from samecase.cases.rules.names import find_name
@@ -19,6 +19,7 @@ from samecase.messages import Message, Quoted
 
 _WORTH_A_GUESS = 2
 _MORE_THAN_A_SCHOOL = re.compile(r"^Institution \S|Universit.* (?:&|and) .*Universit")
+_TELL_JOBS_FROM_STUDIES: tuple[Topic, ...] = ("employers", "job_places", "school", "study_dates")
 _READ_FROM_THE_LAYOUT: tuple[Topic, ...] = ("jobs", "employers", "job_places", "school", "address")
 
 
@@ -41,10 +42,17 @@ def outline_of_text(page: Page) -> Outline:
         page, outline.zone, [*entries, *work.places, *_full_names(page, outline)]
     )
 
+    if second_home := in_another_town(page, outline.home):
+        outline.doubts["address"] = _unsure(second_home.of(page.text), "the home address")
+    if work.perhaps_a_study:
+        doubt = _unsure(work.perhaps_a_study.of(page.text), "a job or a study")
+        outline.doubts |= dict.fromkeys(_TELL_JOBS_FROM_STUDIES, doubt)
     if work.unsure_place:
         outline.doubts["job_places"] = _unsure(
             work.unsure_place.of(page.text), "the place of a job"
         )
+    if work.perhaps_an_employer:
+        outline.doubts["employers"] = _unsure(work.perhaps_an_employer.of(page.text), "an employer")
     if work.unsure_employer:
         written = work.unsure_employer.of(page.text)
         outline.doubts["employers"] = _unsure(written, "the whole name of an employer")

@@ -68,6 +68,20 @@ TITLES = word_set("""
     jefa jefe practicante praktikant praktikantin praktikum programador programadora responsable
     stagiaire sviluppatore técnico werkstudent werkstudentin alternant becario
 """)
+_TRADES = word_set("""
+    adjuster appraiser assembler babysitter bagger bellhop biller bookseller bricklayer busser
+    canvasser caretaker caterer chaplain chauffeur checker coder collector concierge conductor
+    cutter deckhand detailer dietitian doorman driller drywaller examiner expediter fabricator
+    farmer farmhand finisher firefighter fitter florist framer gardener glazier greeter groomer
+    hairdresser handyman hygienist interviewer joiner landscaper lineman loader locksmith logger
+    midwife millwright mover orderly paraprofessional pipefitter plasterer preparer presser
+    processor ranger repairer rigger roofer runner scaffolder scheduler scribe seamstress shopper
+    sorter stagehand stocker stylist transcriptionist trucker typist unloader upholsterer valet
+    veterinarian warehouseman washer wrangler
+""")
+_TRADE_ENDINGS = re.compile(
+    r"\w{2}(?:ologist|otomist|iatrist|metrist|ographer|ician|keeper|worker)$"
+)
 GERMAN_TITLE_ENDINGS = re.compile(
     r"(?:entwickler|arbeiter|leiter|analyst|ingenieur|berater|manager|techniker|kaufmann|kauffrau"
     r"|informatiker)(?:in)?$"
@@ -112,6 +126,9 @@ DEGREES = word_set("""
     ma btech mtech be beng meng bca mca bcom mcom bfa mfa llb llm jd md bsn msn aas aa associate
     associates diploma degree certificate certification major minor gcse gcses hsc ssc sslc ged
     licence licenciatura grado abitur honours hons gpa cgpa coursework thesis intermediate
+""")
+_NAMES_OF_DEGREES = DEGREES - word_set("""
+    doctor be md certification major minor honours hons gpa cgpa coursework thesis intermediate
 """)
 SUBJECTS = word_set("""
     accounting administration analytics applied art arts biology business chemistry civil commerce
@@ -170,6 +187,21 @@ COMMON_ELSEWHERE = word_set("""
 
 def is_title_word(word: str) -> bool:
     return word in TITLES or bool(GERMAN_TITLE_ENDINGS.search(word))
+
+
+def ends_in_a_trade(parts: list[str]) -> bool:
+    """These make a title only as its last word, so that "Concierge Health" stays a name."""
+    return parts[-1] in _TRADES or bool(_TRADE_ENDINGS.search(parts[-1]))
+
+
+def begins_with_a_degree(text: str) -> bool:
+    """As "Associate of Arts" does, and neither "Associate Buyer" nor "PhD Student"."""
+    parts = folded_words(text)
+    if parts[:1] in (["associate"], ["master"]):
+        names_a_subject = parts[1:2] in (["of"], ["in"]) and not SUBJECTS.isdisjoint(parts)
+        return names_a_subject or "degree" in parts
+    is_a_post = any(is_title_word(part) or part == "candidate" for part in parts)
+    return bool(parts) and parts[0] in _NAMES_OF_DEGREES and not is_a_post
 
 
 def is_english(text: str) -> bool:
