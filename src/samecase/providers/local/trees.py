@@ -60,7 +60,8 @@ class TreePasses:
         start = min(common_length(self._kept_tokens, context[:-1]) for context in contexts)
         # A node's number, by its parent's number and its own token.
         nodes: dict[tuple[int, int], int] = {}
-        depths, last_nodes, path = [], [], []
+        depths, last_nodes = [], []
+        path: list[int] = []
         for context in contexts:
             node, path = _ROOT, []
             for depth in range(start, len(context)):
