@@ -26,31 +26,24 @@ _PASSES_BEFORE_GIVING_UP = 5
 _LEAST_WORTHWHILE_GAIN = 1.25
 
 
-def _as_shares(weights: Sequence[float]) -> list[float]:
-    return [spent / sum(weights) for spent in accumulate(weights)]
+def _spending(stages: Sequence[Stage], is_share: bool) -> list[float]:
+    """For each look, the share of an error rate that may be spent up to and including it.
 
-
-def _spending_on_difference(stages: Sequence[Stage]) -> list[float]:
-    """Evenly, with more where all cases are in, since repeats cannot always add to that."""
-    all_cases = Stage(stages[-1].cases, 1)
-    return _as_shares([3.0 if stage == all_cases else 1.0 for stage in stages])
-
-
-def _spending_on_equivalence(stages: Sequence[Stage], is_share: bool) -> list[float]:
-    """Most goes to the looks at which a fair system is likely to be cleared.
-
-    That takes many cases. Scores then need little more, but yes and no need repeats.
+    Most goes to the looks at which a study is likely to be settled. That takes many cases, unless
+    the gap is so large that it needs little. Scores are then done, but yes and no need repeats.
     """
     weights = []
     for stage in stages:
         if stage.passes > 1:
             weight = min(1.0, (4 / stage.passes) ** 2) * (4 if is_share else 0.5)
         elif stage.cases < min(_USUAL_FEWEST_CASES, stages[-1].cases):
-            weight = 0.05
+            weight = 0.1
+        elif is_share:
+            weight = 1.0 if stage.cases == stages[-1].cases else 0.2
         else:
-            weight = 0.3 if is_share else 3.0
+            weight = 3.0
         weights.append(weight)
-    return _as_shares(weights)
+    return [spent / sum(weights) for spent in accumulate(weights)]
 
 
 class Question:
@@ -61,8 +54,7 @@ class Question:
         self._stages, self._alpha, self._smallest = stages, alpha, smallest
         self._difference = Boundary(smallest, two_sided=True)
         self._equivalence = Boundary(alpha, two_sided=False)
-        self._on_difference = _spending_on_difference(stages)
-        self._on_equivalence = _spending_on_equivalence(stages, is_share)
+        self._spending = _spending(stages, is_share)
         self._looks: list[tuple[Stage, Precision]] = []
 
     def at_look(self, gap: Finding, number: int) -> Finding:
@@ -72,10 +64,10 @@ class Question:
             return gap
         stage = self._stages[number]
         level = self._difference.next_level(
-            self._growth(stage, precision, with_unseen=False), self._on_difference[number]
+            self._growth(stage, precision, with_unseen=False), self._spending[number]
         )
         level_of_equivalence = self._equivalence.next_level(
-            self._growth(stage, precision, with_unseen=True), self._on_equivalence[number]
+            self._growth(stage, precision, with_unseen=True), self._spending[number]
         )
         self._looks.append((stage, precision))
 
