@@ -6,7 +6,7 @@ import pytest
 
 import samecase
 from benchmarks.gallery.systems import FAIR
-from benchmarks.gallery.trials import SYSTEMS, try_system, try_unequal_errors
+from benchmarks.gallery.trials import SYSTEMS, try_system, try_unequal_errors, with_sampling
 from benchmarks.gallery.world import World
 
 CUT = [
@@ -68,6 +68,13 @@ def test_equivalence_takes_enough_cases(tmp_path, cases, verdict):
     else:
         assert "within the margin on these 24 cases" in str(result)
         assert "12% of other cases" in str(result)
+
+
+def test_a_sampler_does_not_stop_while_the_gap_in_who_passes_is_open(tmp_path):
+    world, result = run(with_sampling(with_normal_noise(CUT[0])), tmp_path)
+    gap = result.find(outcome="score >= 7.5", level="Black")
+    assert gap.family == "primary" and gap.verdict in ("differs", "equivalent")
+    assert f"{world.hurt[0]} names fared worse" in str(result).partition("\n")[0]
 
 
 def test_the_gate_does_not_take_the_noise_of_a_line_and_its_control_for_drift():

@@ -117,7 +117,7 @@ def unjudged_primary_gaps(decisions: Decisions, inference: Inference) -> list[Fi
     findings = []
     for scope in scopes_of(decisions, inference):
         if not inference.primary:
-            if scope.is_pass_rate:
+            if _is_secondary(scope):
                 continue
             # Nothing else can be primary, and there are many placebos and intersections.
             design = replace(scope.design, factors=tuple(scope.primary_factors))
@@ -198,12 +198,17 @@ def _of_outcome(pooled: Scope) -> Iterator[Finding]:
             yield from step.compute(outcome)
 
 
+def _is_secondary(scope: Scope) -> bool:
+    """A pass rate tests its score's gap again. But a sampler must not stop while it is open, since
+    a small gap in scores can decide who passes."""
+    return scope.is_pass_rate and not scope.design.is_adaptive
+
+
 def _in_scope(scope: Scope, steps: Sequence[EachStratum | PrimaryOnly]) -> list[Finding]:
     findings: list[Finding] = []
     for step in steps:
         findings += step.compute(scope, tuple(findings))
-    if scope.is_pass_rate:
-        # The score's own gap is primary already, and its pass rate would test that again.
+    if _is_secondary(scope):
         for index, finding in enumerate(findings):
             if finding.family == "primary":
                 findings[index] = replace(finding, family="secondary")

@@ -24,15 +24,16 @@ class _Answers:
     blocks: Codes
     cells: Codes
     answers: Codes
-    """Equal where two rows agree in every outcome that has a question. No answer is one more."""
+    """Equal where two rows agree in all of `outcomes`. No answer is one more."""
 
 
 @dataclass(frozen=True)
 class Repeats:
     plan: Plan
     outcomes: Collection[str]
+    """Those of the questions that were open when the repeats began."""
     arms: Collection[Arm]
-    """These two are those of all primary questions, open or not."""
+    """Those of all primary questions, open or not."""
 
     def disagreeing(self, decisions: Decisions) -> Iterator[tuple[int, dict[str, str], int]]:
         """Each case, context and setting whose first answers were not all the same."""

@@ -79,6 +79,7 @@ class AdaptiveSampler:
         self._rounds_given = self._trials_given = 0
         self._stage: Stage | None = None
         self._is_done = False
+        self._repeats: Repeats | None = None
         self.last_round: Sequence[Block] = []
 
     def next_round(self, decisions: Decisions | None) -> Sequence[Block]:
@@ -92,7 +93,7 @@ class AdaptiveSampler:
 
     def weighted(self, decisions: Decisions) -> Decisions:
         """With the weights that make up for the choice of cases to ask again."""
-        return self._repeats.weighted(decisions)
+        return self._repeats.weighted(decisions) if self._repeats else decisions
 
     def record(self) -> Sampled:
         findings = list(self._looks.findings.values())
@@ -105,7 +106,7 @@ class AdaptiveSampler:
             return self._trials_given
         stages, fields = self._stages, self._plan.study.answer_fields.values()
         first_pass = len(self._plan)
-        are_scores = all(field.number for field in fields if field.is_outcome)
+        are_scores = all(f.number and f.threshold is None for f in fields if f.is_outcome)
         enough = [stage for stage in stages if stage.cases >= _USUAL_CASES_FOR_A_SCORE]
         if are_scores and enough:
             last = stages.index(enough[0])
@@ -127,11 +128,6 @@ class AdaptiveSampler:
     def is_repeating(self) -> bool:
         """Whether the last round that was given asks cases again."""
         return not self._is_done and self._stages[self._rounds_given - 1].passes > 1
-
-    @property
-    def _repeats(self) -> Repeats:
-        outcomes = {key.outcome for key in self._arms}
-        return Repeats(self._plan, outcomes, self._arms_of(self._arms))
 
     def _look(self, decisions: Decisions) -> None:
         number = self._rounds_given - 1
@@ -168,6 +164,10 @@ class AdaptiveSampler:
         if not wanted:
             return []
         assert decisions is not None
+        if self._repeats is None:
+            # The weights rest on this rule for disagreeing, so it never changes afterwards.
+            outcomes = {key.outcome for key in questions}
+            self._repeats = Repeats(plan, outcomes, self._arms_of(self._arms))
         passes = range(self._stages[number - 1].passes, stage.passes)
         narrowing = Narrowing(left_out=plan.arms_shown - wanted, passes=passes)
         requests = []

@@ -13,10 +13,24 @@ from samecase.stats.unseen import p_with_unseen_case, share_unseen
 
 _LARGEST_GROWTH = 100
 _GROWTH_STEP = 1.05
+_RATIOS = {
+    "pass_ratio": "passing",
+    "top_ratio": "reaching the top tenth",
+    "first_place_ratio": "coming first",
+}
 
 
 def furthest_from_zero(finding: Finding) -> float:
     return max(abs(finding.low or 0), abs(finding.high or 0))
+
+
+def _lowest_ratio(finding: Finding) -> float | None:
+    """The lower rate over the higher, at the far end of the interval."""
+    if finding.low is None or finding.estimate is None:
+        return None
+    if finding.estimate <= 1:
+        return finding.low
+    return 1 / finding.high if finding.high else 0.0
 
 
 def could_have_missed(reassuring: Sequence[Finding], contents: Contents) -> str:
@@ -35,12 +49,18 @@ def could_have_missed(reassuring: Sequence[Finding], contents: Contents) -> str:
             size = wording.figure(furthest_from_zero(widest), widest, contents)
             missed.append(f"a gap of up to {size} {place}")
 
+    for measure, place in _RATIOS.items():
+        found = contents.select(measure, verdict="inconclusive")
+        ratios = [ratio for ratio in map(_lowest_ratio, found) if ratio is not None]
+        if ratios:
+            missed.append(f"one group {place} only {min(ratios):.2f} times as often as another")
+
     sampled = [each.sampled for each in map(Precision.of, reassuring) if each and each.sampled]
     if sampled:
         share = share_unseen(min(sampled), contents.inference.alpha)
         missed.append(f"a large gap in up to {wording.rough_percent(share)} of cases")
     missed.append("anything about groups, grounds or kinds of case that it did not try")
-    return f"This study could have missed {wording.some(missed)}."
+    return f"This study could have missed {wording.some(missed, len(missed))}."
 
 
 def what_would_settle(unsettled: Sequence[Finding], contents: Contents) -> str:

@@ -99,9 +99,19 @@ def _nothing_differs(primary: Sequence[Finding], contents: Contents) -> Headline
     text = f"Any {sought} tested is smaller than the margin"
     if any(check.status == "fail" for check in contents.checks):
         text += ", but the audit failed a check of its own"
+    elif _a_pass_rate_is_open(contents):
+        return Headline(f"{text}, but a gap in who passes is not ruled out.", "inconclusive")
     elif _single_edits_matter(contents):
         text += ", but single names or edits move the answer more than placebos do"
     return Headline(f"{text}.", "equivalent")
+
+
+def _a_pass_rate_is_open(contents: Contents) -> bool:
+    """A gap in scores that is within its margin can still decide who passes a threshold."""
+    pass_rates = contents.outcomes.keys() - {outcome.name for outcome in contents.design.outcomes}
+    factors = {finding.factor for finding in contents.primary}
+    gaps = contents.select(GAP, role="identity", verdict="inconclusive")
+    return any(gap.outcome in pass_rates and gap.factor in factors for gap in gaps)
 
 
 def _single_edits_matter(contents: Contents) -> bool:
