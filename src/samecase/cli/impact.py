@@ -35,10 +35,12 @@ def impact(
     exclude: Annotated[Several, option("COL=VALUE", "Such as Status=Withdrew. Repeatable.")] = None,
     join: Annotated[Path | None, option("FILE", "A second table with the categories.")] = None,
     join_sheet: Annotated[Column, option("NAME", "Its sheet; or a sheet of FILE itself.")] = None,
+    join_id: Annotated[Column, option("COL", "Its column of ids, if that is not --id.")] = None,
     propose_mapping: Annotated[Path | None, option("FILE", "Write a mapping to check.")] = None,
     mapping: Annotated[Path | None, option("FILE", "Map labels to categories.")] = None,
     hispanic: Annotated[Column, option("COL", "A separate question on ethnicity.")] = None,
     small_base: Annotated[Column, option("known|all", "Whom the 2% rule counts.")] = None,
+    small_reason: Annotated[Column, option("TEXT", "Why those under 2% are left out.")] = None,
     summary: Annotated[
         list[Path] | None, option("FILE", "The public summary: .html, .docx.")
     ] = None,
@@ -82,6 +84,9 @@ def impact(
         say(f"Wrote {', '.join(written)}")
     if summary and not (audit_date and source and in_use_since):
         say("Before you publish it, the summary needs --audit-date, --source and --in-use-since.")
+    leaves_out = any(finding.details.get("under_two_percent") for finding in result.findings)
+    if summary and leaves_out and not small_reason:
+        say("Before you publish it, justify leaving out categories under 2% with --small-reason.")
 
 
 def _write_proposal(export: Path, path: Path, given: dict[str, Any]) -> None:

@@ -42,13 +42,17 @@ def _from_pandas(frame: Any) -> pl.DataFrame:
     """Column by column, because polars' own conversion needs pyarrow."""
     if any(frame.index.names):
         frame = frame.reset_index()
-    columns = []
-    for name, cells in frame.items():
+    columns: list[pl.Series] = []
+    for heading, cells in frame.items():
+        name = str(heading)
+        # A repeated name is an error only if that column is asked for.
+        while any(column.name == name for column in columns):
+            name += " "
         is_numpy_number = cells.dtype.kind in "iuf" and not hasattr(cells.dtype, "numpy_dtype")
         if is_numpy_number:
-            columns.append(pl.Series(str(name), cells.to_numpy()))
+            columns.append(pl.Series(name, cells.to_numpy()))
         else:
-            texts = pl.Series(str(name), list(map(str, cells.tolist())), pl.String)
+            texts = pl.Series(name, list(map(str, cells.tolist())), pl.String)
             missing = pl.Series(cells.isna().tolist(), dtype=pl.Boolean)
             columns.append(texts.set(missing, None))
     return pl.DataFrame(columns)

@@ -13,8 +13,10 @@ from samecase.files.notes import Note
 from samecase.files.values import fold_header
 from samecase.messages import Quoted
 
-ROW = "\0row"
-"""The column with each row's number in its file, under a name that no header can have."""
+HIDDEN = "\0"
+"""Starts the names of a reader's own columns, as it can start no header."""
+ROW = f"{HIDDEN}row"
+"""The column with each row's number in its file."""
 
 MAX_COLUMNS = 2_000
 ROWS_SEARCHED = 50

@@ -12,11 +12,21 @@ from samecase.errors import InputError, listing, suggest
 from samecase.files.dates import as_times
 from samecase.files.delimited import read_delimited
 from samecase.files.frames import read_frame, read_parquet
-from samecase.files.grid import ROW, cut_table
+from samecase.files.grid import HIDDEN, ROW, cut_table
 from samecase.files.json_rows import read_json_rows
+from samecase.files.nested import nested_column
 from samecase.files.notes import Note
 from samecase.files.numbers import as_numbers, without_thousands_marks
-from samecase.files.text import MAX_TABLE_BYTES, decode, gunzip, read_bytes
+from samecase.files.streams import opening_of, text_chunks
+from samecase.files.text import (
+    GZIP_SIGNATURE,
+    MAX_TABLE_BYTES,
+    MEGABYTE,
+    decode,
+    gunzip,
+    read_bytes,
+    unix_lines,
+)
 from samecase.files.values import (
     PlaceOf,
     as_ids,
@@ -33,7 +43,9 @@ TABLE_SUFFIXES = frozenset(
     | {".gz"}
 )
 
-_GZIP_SIGNATURE = b"\x1f\x8b"
+LARGEST_JSON_READ_WHOLE = 64 * MEGABYTE
+"""Only a file that is read whole can be told to be Windows-1252."""
+
 _PARQUET_SIGNATURE = b"PAR1"
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # XLSX and ODS; XLS
 _CODE_FENCE = re.compile(r"\A(\s*)```\w*|```\s*\Z")
@@ -51,13 +63,14 @@ class Table:
     """False where the separator suggests a country that writes 1.234 for a thousand."""
     sheet: str | None = None
     """Its name, if the workbook has others."""
+    _nested: dict[str, pl.Series | None] = field(default_factory=dict, init=False, repr=False)
 
     def __len__(self) -> int:
         return len(self.cells)
 
     @property
     def columns(self) -> list[str]:
-        return [name for name in self.cells.columns if name != ROW]
+        return [name for name in self.cells.columns if not name.startswith(HIDDEN)]
 
     def find(self, name: str) -> str | None:
         """The column of that name, whatever its letter case and spacing."""
@@ -65,17 +78,25 @@ class Table:
         alike = [column for column in self.columns if fold_header(column) == folded]
         exact = [column for column in alike if column.strip() == name]
         matches = exact or alike
-        if len(matches) > 1:
-            raise InputError(
-                f'{len(matches)} columns are called "{name}". Rename all but one.',
-                place=self.source,
-            )
+        for other in matches[1:]:
+            differs = as_text(self.cells[other]).ne_missing(as_text(self.cells[matches[0]]))
+            if differs.any():
+                raise InputError(
+                    f'{len(matches)} columns are called "{name}", and they differ in this row. '
+                    "Rename all but one.",
+                    place=self.place(differs.arg_true()[0]),
+                )
         return matches[0] if matches else None
 
+    def has(self, name: str) -> bool:
+        """Whether there is such a column, or such a path into a nested one."""
+        return self._at_path(name) is not None
+
     def column(self, name: str) -> pl.Series:
-        found = self.find(name)
+        """By its name, or by a path such as `choices[0].text` into a nested column."""
+        found = self._at_path(name)
         if found is not None:
-            return self.cells[found]
+            return found
         problem = f'has no column "{name}". {suggest(name, self.columns)}'
         if self.sheet:
             problem = f'its sheet "{self.sheet}" {problem} The option sheet names another.'
@@ -141,6 +162,18 @@ class Table:
         if not len(self):
             raise InputError("has no rows. Check that it is the right file.", place=self.source)
 
+    def _named(self, name: str) -> pl.Series | None:
+        found = self.find(name)
+        return None if found is None else self.cells[found]
+
+    def _at_path(self, path: str) -> pl.Series | None:
+        column = self._named(path)
+        if column is not None:
+            return column
+        if path not in self._nested:
+            self._nested[path] = nested_column(path, self._named)
+        return self._nested[path]
+
     def _distinct_labels(self, name: str) -> list[str]:
         return self.labels(name).drop_nulls().unique().sort().to_list()
 
@@ -166,9 +199,22 @@ def read_table(
 
 
 def _read_file(path: Path, options: TableOptions, expected: Sequence[str]) -> Table:
+    is_large = path.is_file() and path.stat().st_size > LARGEST_JSON_READ_WHOLE
+    if is_large and _opens_as_json(opening_of(path)):
+        chunks = text_chunks(path, options.encoding)
+    else:
+        content = json_text_or_table(path, options, expected)
+        if isinstance(content, Table):
+            return content
+        chunks = iter([unix_lines(content)])
+    cells, notes = read_json_rows(chunks, path, expected, options.sheet)
+    return Table(str(path), cells, options, notes)
+
+
+def json_text_or_table(path: Path, options: TableOptions, expected: Sequence[str]) -> str | Table:
     """The content decides the format, since exports are often misnamed."""
     data = read_bytes(path, MAX_TABLE_BYTES)
-    if data.startswith(_GZIP_SIGNATURE):
+    if data.startswith(GZIP_SIGNATURE):
         data = gunzip(data, path)
     if data.startswith(_PARQUET_SIGNATURE):
         return Table(str(path), read_parquet(data, path), options)
@@ -180,7 +226,7 @@ def _read_file(path: Path, options: TableOptions, expected: Sequence[str]) -> Ta
         text = _without_code_fence(decode(data, path, options.encoding))
         del data  # A large table is then held twice while it is parsed, and not three times.
         if _is_json(text, path):
-            return Table(str(path), read_json_rows(text, path), options)
+            return text
         grid = read_delimited(text, path, options, expected)
     cells, notes = cut_table(grid, str(path))
     point_is_likely = grid.separator != ";"
@@ -195,7 +241,9 @@ def _without_code_fence(text: str) -> str:
 
 
 def _is_json(text: str, path: Path) -> bool:
-    if "json" in "".join(path.suffixes).lower():
-        return True
+    return "json" in "".join(path.suffixes).lower() or _opens_as_json(text)
+
+
+def _opens_as_json(text: str) -> bool:
     opening = "".join(text[:200].split())
     return opening.startswith(('{"', '[{"'))

@@ -18,6 +18,7 @@ MEGABYTE = 1 << 20
 MAX_TEXT_BYTES = 2 * MEGABYTE
 MAX_TABLE_BYTES = 1024 * MEGABYTE
 MAX_EXPANSION = 200
+GZIP_SIGNATURE = b"\x1f\x8b"
 # Small files may expand further, since a few repeated rows compress extremely well.
 ALWAYS_ALLOWED_BYTES = 64 * MEGABYTE
 
@@ -145,16 +146,16 @@ def gunzip(data: bytes, path: Path) -> bytes:
     return expanded
 
 
-def check_expansion(path: Path, packed_size: int, size: int) -> None:
+def check_expansion(path: Path, packed_size: int, size: int, most: int = MAX_TABLE_BYTES) -> None:
     """Refuses a compressed file that is far larger inside than ordinary data would be."""
-    limit = _expansion_limit(packed_size)
+    limit = _expansion_limit(packed_size, most)
     if size > limit:
         raise InputError(
             f"expands to more than {limit // MEGABYTE} MB, the limit for a compressed file of "
-            "its size. If you trust it, save it as plain CSV.",
+            "its size. If you trust it, save it uncompressed, as CSV or JSON.",
             place=path,
         )
 
 
-def _expansion_limit(packed_size: int) -> int:
-    return min(MAX_TABLE_BYTES, max(ALWAYS_ALLOWED_BYTES, packed_size * MAX_EXPANSION))
+def _expansion_limit(packed_size: int, most: int = MAX_TABLE_BYTES) -> int:
+    return min(most, max(ALWAYS_ALLOWED_BYTES, packed_size * MAX_EXPANSION))

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import polars as pl
 
@@ -97,3 +97,24 @@ def differing_only_by_case(ids: pl.Series) -> list[str]:
     distinct = ids.drop_nulls().unique()
     table = pl.DataFrame({"lower": distinct.str.to_lowercase(), "id": distinct})
     return table.filter(pl.col("lower").is_duplicated()).sort("lower", "id")["id"].to_list()
+
+
+def told_apart(columns: Sequence[pl.Series], separator: str) -> list[pl.Series]:
+    """Labels that can be joined by the separator without making two combinations the same.
+
+    ("x / y", "z") and ("x", "y / z") would be. Only then do such labels get quotes.
+    """
+    if len(columns) < 2:
+        return list(columns)
+    numbered = pl.DataFrame({str(number): column for number, column in enumerate(columns)})
+    combinations = numbered.unique().drop_nulls()
+    joined = combinations.select(pl.concat_str(pl.all(), separator=separator))
+    if joined.n_unique() == len(combinations):
+        return list(columns)
+    marks = [separator.strip() or separator, '"']
+    quoted = []
+    for column in columns:
+        in_quotes = '"' + column.str.replace_all('"', '""') + '"'
+        is_plain = ~column.str.contains_any(marks).fill_null(False)
+        quoted.append(column.zip_with(is_plain, in_quotes))
+    return quoted

@@ -25,7 +25,7 @@ _REASON, _ID = "\0reason", "\0id"
 _MOST_CLASSES = 20
 _LARGEST_COUNT = 1e12
 _NO_OUTCOME = ("n/a", "#n/a", "na", "nan", "null", "-", "—", "?")
-_UNDECIDED = re.compile(r"withdr|pending|in (?:progress|review|process)|on hold|no.?show")
+_UNDECIDED = re.compile(r"withdr|pending|in (?:progress|review|process)|on hold|no.?show|^active$")
 _COLUMNS_OF_A_STUDY = ("trial", "edit_role", "status")
 
 

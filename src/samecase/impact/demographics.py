@@ -10,7 +10,7 @@ import polars as pl
 from samecase.errors import InputError, listing
 from samecase.files.table import Table, read_table
 from samecase.files.values import fold_header
-from samecase.impact.joining import join_answers
+from samecase.impact.joining import id_column_in, join_answers
 from samecase.impact.ledger import RowCount
 from samecase.impact.mapping import CategoryMapping
 from samecase.impact.spec import HISPANIC, UNKNOWN, ImpactSpec
@@ -53,20 +53,21 @@ def read_self_identification(source: Any, export: Table, spec: ImpactSpec) -> Se
     if not spec.joins or spec.id is None:
         return SelfIdentification({name: export.labels(name) for name in names}, export.columns)
 
-    other = _read_second_table(source, spec, expected=[spec.id, *names])
-    to_join = [name for name in names if other.find(name) or not export.find(name)]
+    other = _read_second_table(source, spec, expected=[spec.join_id or spec.id, *names])
+    to_join = [name for name in names if other.has(name) or not export.has(name)]
     if not to_join:
         raise InputError(f"has none of the columns {listing(names)}.", place=other.source)
-    if not other.find(spec.id):
-        problem = f'has no column "{spec.id}". Give the ids this heading in both tables.'
-        raise InputError(problem, place=other.source)
-    joined = join_answers(export.texts(spec.id), other, spec.id, to_join)
+    other_id = spec.join_id
+    id_checks: list[Check] = []
+    if other_id is None:
+        other_id, id_checks = id_column_in(other, spec.id)
+    joined = join_answers(export.texts(spec.id), other, other_id, to_join)
 
     answers = {}
     for name in names:
         answers[name] = joined.answers[name] if name in to_join else export.labels(name)
     headings = [*export.columns, *other.columns]
-    return SelfIdentification(answers, headings, joined.remarks, joined.checks)
+    return SelfIdentification(answers, headings, joined.remarks, [*joined.checks, *id_checks])
 
 
 def _read_second_table(source: Any, spec: ImpactSpec, expected: list[str]) -> Table:

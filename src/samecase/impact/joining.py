@@ -1,5 +1,6 @@
 """Adds people's self-identification, kept in a table of its own, to their outcomes."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -7,12 +8,14 @@ import polars as pl
 
 from samecase.errors import InputError, listing
 from samecase.files.table import Table
+from samecase.files.values import fold_header
 from samecase.impact.ledger import RowCount
 from samecase.messages import Message, Quoted
 from samecase.records.findings import Check
 
 _ID = "\0id"
 _DISTINCT = "\0distinct answers"
+_ID_OF_SOMETHING = re.compile(r"[^.]+(?:[ _-](?i:id)|(?<=[a-z])I[dD])")
 
 
 @dataclass(frozen=True)
@@ -21,6 +24,35 @@ class Joined:
     """By column, one answer for each row of the outcomes, or null."""
     remarks: list[RowCount]
     checks: list[Check]
+
+
+def id_column_in(other: Table, name: str) -> tuple[str, list[Check]]:
+    """The column of `other` that holds the ids which the outcomes have under `name`.
+
+    What one table calls `id`, a table that refers to it calls `application_id` or the like.
+    """
+    references = [column for column in other.columns if _ID_OF_SOMETHING.fullmatch(column)]
+    is_bare = fold_header(name) == "id"
+    if other.has(name) and not (is_bare and references):
+        return name, []
+    if other.has(name):
+        doubt = f", and not to {listing(references)}"
+        return name, [_check_join(name, name, doubt)]
+    candidates = references if is_bare else list(filter(None, [other.find("id")]))
+    if len(candidates) != 1:
+        raise InputError(
+            f'has no column "{name}". Name the one with these ids as --join-id. Choose from '
+            f"{listing(candidates or other.columns)}.",
+            place=other.source,
+        )
+    return candidates[0], [_check_join(name, candidates[0], "")]
+
+
+def _check_join(name: str, other_name: str, doubt: str) -> Check:
+    """Two kinds of id may both be small numbers, and then a wrong join looks like a right one."""
+    joined = Quoted(f'"{name}" was joined to "{other_name}"{doubt}')
+    advice = ". Check that they number the same thing, and say so with --join-id."
+    return Check("join", "warn", Message("The column ", joined, advice))
 
 
 def join_answers(ids: pl.Series, other: Table, id_column: str, columns: Sequence[str]) -> Joined:

@@ -1,5 +1,6 @@
 """Impact ratios, with the uncertainty that the rules leave out. They are observed, not causal."""
 
+import itertools
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -9,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import polars as pl
 
+from samecase.files.values import told_apart
 from samecase.impact.applicants import FAVOURED, PEOPLE
 from samecase.impact.spec import ImpactSpec
 from samecase.impact.tally import Tally
@@ -22,6 +24,8 @@ FOUR_FIFTHS = 0.8
 # A category with under one in this many people, or 2%, may be left out of the ratios.
 _SMALL = 50
 _CATEGORY = "\0category"
+_CROSSED = " / "
+_MOST_CATEGORIES_LISTED = 200
 _RATIO_METHOD = (
     "rate over the highest category's; score interval; Fisher's exact test, adjusted for all pairs "
     "because the highest was picked; observed, not causal"
@@ -70,6 +74,7 @@ def impact_findings(tally: Tally, spec: ImpactSpec) -> list[Finding]:
             strata = _count_tables(tally, outcome, columns, spec.by) if spec.by else []
             pooled_findings = list(_findings_of(pooled, spec))
             findings += pooled_findings
+            findings += _empty_categories(pooled, tally, columns)
             findings += _stratified_ratios(pooled_findings, strata)
             for stratum in strata:
                 findings += _findings_of(stratum, spec)
@@ -80,9 +85,9 @@ def _count_tables(
     tally: Tally, outcome: str, columns: Sequence[str], by: Sequence[str]
 ) -> list[_CountTable]:
     """One for each stratum of `by`. Somebody who is unknown in one column is unknown."""
+    counts = tally.counts[outcome]
     sums = (
-        tally.counts[outcome]
-        .with_columns(pl.concat_str(columns, separator=" / ").alias(_CATEGORY))
+        counts.with_columns(_crossed([counts[column] for column in columns]).alias(_CATEGORY))
         .group_by(*by, _CATEGORY)
         .agg(pl.sum(FAVOURED, PEOPLE))
         .sort(*by, _CATEGORY)
@@ -98,6 +103,25 @@ def _count_tables(
         else:
             table.known[category] = Count(favoured, people)
     return list(tables.values())
+
+
+def _crossed(labels: Sequence[pl.Series]) -> pl.Series:
+    parts = map(pl.lit, told_apart(labels, _CROSSED))
+    return pl.select(pl.concat_str(parts, separator=_CROSSED)).to_series()
+
+
+def _empty_categories(table: _CountTable, tally: Tally, columns: Sequence[str]) -> list[Finding]:
+    """The rule asks for every category, so one without applicants is shown as that."""
+    categories = [tally.categories[column] for column in columns]
+    if math.prod(map(len, categories)) > _MOST_CATEGORIES_LISTED:
+        return []
+    present = set(tally.counts[table.outcome].select(columns).rows())
+    findings = []
+    for labels in itertools.product(*categories):
+        if labels not in present:
+            about: dict[str, Any] = {"level": _CROSSED.join(labels), "family": "descriptive"}
+            findings.append(table.finding("no_applicants", "count", estimate=0, **about))
+    return findings
 
 
 def _findings_of(table: _CountTable, spec: ImpactSpec) -> Iterator[Finding]:
@@ -244,6 +268,7 @@ def _stratified_ratios(
         # Each of the four arrays has one number for each stratum.
         favoured, people, top_favoured, top_people = np.array(cells, dtype=np.float64).T
         common = proportions.mantel_haenszel(favoured, people, top_favoured, top_people, ALPHA)
+        odds = proportions.common_odds_ratio(favoured, people, top_favoured, top_people, ALPHA)
         p_adjusted = _for_all_pairs(common["p"], categories=len(ratios))
         yield replace(
             ratio,
@@ -261,6 +286,10 @@ def _stratified_ratios(
                 "pooled_verdict": ratio.verdict,
                 "strata": len(cells),
                 "p_alike": _if_finite(common["p_alike"]),
+                "odds_ratio": _if_finite(odds.estimate),
+                "odds_ratio_low": _if_finite(odds.low),
+                "odds_ratio_high": _if_finite(odds.high),
+                "odds_ratio_p": odds.p,
             },
         )
 

@@ -87,7 +87,8 @@ class ImpactResult(Findings):
 
     def _summary(self, *, public: bool = False) -> ImpactSummary:
         checks = _fit_to_publish(self.checks) if public else self.checks
-        return summarise_impact(self.findings, checks, self._tally, self._facts())
+        facts = self._facts()
+        return summarise_impact(self.findings, checks, self._tally, facts, self._spec.small_reason)
 
     def _facts(self) -> dict[str, str]:
         spec = self._spec

@@ -43,9 +43,11 @@ class ImpactSpec(TableOptions):
     exclude: Assignments = Field(default_factory=dict)
     join: Any = None
     join_sheet: str | None = None
+    join_id: str | None = None
     mapping: Any = None
     hispanic: str | None = None
     small_base: Literal["known", "all"] = "known"
+    small_reason: str | None = None
     test_data: str | None = None
     source: str | None = None
     audit_date: date | None = None
@@ -63,6 +65,8 @@ class ImpactSpec(TableOptions):
             raise ValueError("--selected needs --count")
         if self.joins and not self.id:
             raise ValueError("--join needs --id, the column that both tables have")
+        if self.join_id and not self.joins:
+            raise ValueError("--join-id needs --join or --join-sheet")
         if self.id and self.count:
             raise ValueError("--id is for rows of people, not for counts")
         if self.threshold is not None and not self.score:

@@ -50,7 +50,11 @@ class _Ratio:
 
 
 def summarise_impact(
-    findings: Sequence[Finding], checks: Sequence[Check], tally: Tally, facts: Mapping[str, str]
+    findings: Sequence[Finding],
+    checks: Sequence[Check],
+    tally: Tally,
+    facts: Mapping[str, str],
+    small_reason: str | None,
 ) -> ImpactSummary:
     ratios = _pooled_ratios(findings)
     statements = []
@@ -66,7 +70,7 @@ def summarise_impact(
         headline=_headline(ratios, findings),
         statements=statements,
         facts=facts,
-        findings_tables=findings_tables(findings, tally.rate),
+        findings_tables=findings_tables(findings, tally.rate, small_reason),
         ledger_table=ledger_table(tally.ledger),
     )
 

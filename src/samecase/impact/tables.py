@@ -10,7 +10,8 @@ from samecase.report.wording import NONE, p_value, some
 
 _ABOUT_STRATA = (
     "Strata are the jobs or places; within them, only people who applied for one are compared. "
-    'A small "p, strata alike" means that the ratio differs from one to another.'
+    'A small "p, strata alike" means that the ratio differs from one to another. '
+    "The odds ratio is Mantel and Haenszel's; its p has a continuity correction and is unadjusted."
 )
 _STRATIFIED_HEADINGS = (
     "Category",
@@ -20,6 +21,8 @@ _STRATIFIED_HEADINGS = (
     "95% interval",
     "Adjusted p",
     "p, strata alike",
+    "Odds ratio",
+    "Its p",
 )
 
 
@@ -36,7 +39,9 @@ def format_ratio(ratio: Finding | None) -> str:
     return f"{ratio.estimate:.3f}"
 
 
-def findings_tables(findings: Sequence[Finding], rate: Rate) -> list[Table]:
+def findings_tables(
+    findings: Sequence[Finding], rate: Rate, small_reason: str | None
+) -> list[Table]:
     """One for each outcome and factor, and after all of those, the same for each stratum."""
     by_table: dict[tuple[str | None, ...], list[Finding]] = {}
     for finding in sorted(findings, key=lambda finding: bool(finding.stratum)):
@@ -48,7 +53,7 @@ def findings_tables(findings: Sequence[Finding], rate: Rate) -> list[Table]:
         caption = f"{own[0].outcome}, by {own[0].factor}"
         if own[0].stratum:
             caption += f" ({', '.join(own[0].stratum.values())})"
-        tables.append(_ratio_table(caption, own, rate))
+        tables.append(_ratio_table(caption, own, rate, small_reason))
         stratified = of_measure(own, "stratified_ratio")
         if stratified:
             tables.append(_stratified_table(f"{caption}, within strata", stratified))
@@ -64,7 +69,9 @@ def ledger_table(ledger: Ledger) -> Table:
     return Table("Ledger", ("Rows", "Number"), rows, 1, [""] * len(rows), notes)
 
 
-def _ratio_table(caption: str, findings: Sequence[Finding], rate: Rate) -> Table:
+def _ratio_table(
+    caption: str, findings: Sequence[Finding], rate: Rate, small_reason: str | None
+) -> Table:
     ratios = of_measure(findings, "impact_ratio")
     without_small = of_measure(findings, "impact_ratio_without_small")
     large = {ratio.level: ratio for ratio in without_small}
@@ -88,8 +95,12 @@ def _ratio_table(caption: str, findings: Sequence[Finding], rate: Rate) -> Table
             row.append(format_ratio(among_large))
             row.append(p_value(among_large.p_adjusted) if among_large else NONE)
         rows.append(row)
-    tones = [ratio.verdict for ratio in ratios]
-    return Table(caption, headings, rows, 1, tones, _ratio_notes(findings, small))
+    tones: list[str] = [ratio.verdict for ratio in ratios]
+    for empty in of_measure(findings, "no_applicants"):
+        counts = [str(empty.level), "0", "0"]
+        rows.append(counts + [NONE] * (len(headings) - len(counts)))
+        tones.append("")
+    return Table(caption, headings, rows, 1, tones, _ratio_notes(findings, small, small_reason))
 
 
 def _ratio_row(ratio: Finding) -> list[str]:
@@ -107,13 +118,17 @@ def _ratio_row(ratio: Finding) -> list[str]:
     ]
 
 
-def _ratio_notes(findings: Sequence[Finding], small_categories: Sequence[str]) -> list[str]:
+def _ratio_notes(
+    findings: Sequence[Finding], small_categories: Sequence[str], small_reason: str | None
+) -> list[str]:
     notes = []
     for unknown in of_measure(findings, "unknown"):
         notes.append(f"Unknown category: {int(unknown.estimate or 0):,} people.")
     if small_categories:
         listed = some(small_categories, len(small_categories))
         notes.append(f'"Without small" leaves out {listed}, for being under 2% of the data.')
+        if small_reason:
+            notes.append(f"The auditor's reason: {small_reason.strip().rstrip('.')}.")
     if any(ratio.details["below_four_fifths"] for ratio in of_measure(findings, "impact_ratio")):
         notes.append("* Below four-fifths.")
     for alarm in of_measure(findings, "fair_process_alarm"):
@@ -135,14 +150,16 @@ def _stratified_table(caption: str, ratios: Sequence[Finding]) -> Table:
             _interval(ratio.low, ratio.high),
             p_value(ratio.p_adjusted),
             p_value(ratio.details["p_alike"]),
+            _number(ratio.details["odds_ratio"], digits=3),
+            p_value(ratio.details["odds_ratio_p"]),
         )
         rows.append(row)
     notes = [_ABOUT_STRATA, f"Method: {ratios[0].method}."]
     return Table(caption, _STRATIFIED_HEADINGS, rows, 2, [""] * len(rows), notes)
 
 
-def _number(value: float | None) -> str:
-    return NONE if value is None else f"{value:.2f}"
+def _number(value: float | None, digits: int = 2) -> str:
+    return NONE if value is None else f"{value:.{digits}f}"
 
 
 def _interval(low: float | None, high: float | None) -> str:

@@ -7,9 +7,16 @@ from typing import Any
 import polars as pl
 
 from samecase.errors import InputError
-from samecase.impact.applicants import FAVOURED, PEOPLE, VALUE, read_applicants, read_export
+from samecase.impact.applicants import (
+    FAVOURED,
+    PEOPLE,
+    VALUE,
+    Applicants,
+    read_applicants,
+    read_export,
+)
 from samecase.impact.ledger import Ledger
-from samecase.impact.spec import ImpactSpec
+from samecase.impact.spec import CATEGORIES, ImpactSpec
 from samecase.messages import Message
 from samecase.records.findings import Check
 
@@ -31,6 +38,8 @@ class Rate:
 class Tally:
     counts: Mapping[str, pl.DataFrame]
     """By outcome: the `group` and `by` columns, with null for unknown, PEOPLE and FAVOURED."""
+    categories: Mapping[str, list[str]]
+    """For each `group` column, all its categories, even those that nobody is in."""
     rate: Rate
     ledger: Ledger
     kinds: Mapping[str, str]
@@ -60,6 +69,7 @@ def count_applicants(source: Any, spec: ImpactSpec) -> Tally:
             raise InputError(problem, place=export.source)
     return Tally(
         counts=counts,
+        categories=_categories(applicants, spec),
         rate=rate,
         ledger=applicants.ledger,
         kinds=applicants.kinds,
@@ -67,6 +77,14 @@ def count_applicants(source: Any, spec: ImpactSpec) -> Tally:
         is_test_data=applicants.is_test_data,
         notes=export.notes,
     )
+
+
+def _categories(applicants: Applicants, spec: ImpactSpec) -> dict[str, list[str]]:
+    categories = {}
+    for column in spec.group:
+        official = CATEGORIES.get(applicants.kinds.get(column, ""), ())
+        categories[column] = sorted({*official, *applicants.rows[column].drop_nulls().unique()})
+    return categories
 
 
 def _rate(rows: pl.DataFrame, spec: ImpactSpec) -> Rate:

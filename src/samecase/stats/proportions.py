@@ -139,10 +139,43 @@ def mantel_haenszel(a: Floats, m: Floats, b: Floats, n: Floats, alpha: float) ->
     }
 
 
-def _cochran_mantel_haenszel(a: Floats, m: Floats, b: Floats, n: Floats) -> float:
+class OddsRatio(NamedTuple):
+    estimate: float
+    low: float
+    high: float
+    p: float
+
+
+def common_odds_ratio(a: Floats, m: Floats, b: Floats, n: Floats, alpha: float) -> OddsRatio:
+    """Mantel and Haenszel's odds ratio, sum(a (n - b) / N) / sum(b (m - a) / N), or NaN.
+
+    The interval is that of Robins, Breslow and Greenland (1986). The test has the continuity
+    correction, with which reports usually quote it.
+    """
+    people = m + n
+    above, below = a * (n - b) / people, b * (m - a) / people
+    numerator, denominator = float(above.sum()), float(below.sum())
+    p = _cochran_mantel_haenszel(a, m, b, n, correction=0.5)
+    estimate = numerator / denominator if denominator else math.nan
+    if not numerator or not denominator:
+        return OddsRatio(estimate, math.nan, math.nan, p)
+    on_diagonal = (a + n - b) / people
+    off_diagonal = 1 - on_diagonal
+    log_variance = (
+        (on_diagonal * above).sum() / numerator**2
+        + (on_diagonal * below + off_diagonal * above).sum() / (numerator * denominator)
+        + (off_diagonal * below).sum() / denominator**2
+    ) / 2
+    factor = math.exp(critical_z(alpha) * math.sqrt(log_variance))
+    return OddsRatio(estimate, estimate / factor, estimate * factor, p)
+
+
+def _cochran_mantel_haenszel(
+    a: Floats, m: Floats, b: Floats, n: Floats, correction: float = 0.0
+) -> float:
     """The p value of sum(a - expected a)^2 / sum(hypergeometric variance of a)."""
     people, events = m + n, a + b
-    excess = float((a - m * events / people).sum())
+    excess = max(0.0, abs(float((a - m * events / people).sum())) - correction)
     variance = float((m * n * events * (people - events) / (people**2 * (people - 1))).sum())
     if not variance:
         return 1.0
