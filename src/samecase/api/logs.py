@@ -22,11 +22,11 @@ def analyze(
     reference: str | list[str],
     **options: Any,
 ) -> Result:
-    """Analyse a log file, or a polars or pandas frame, with one row for each decision.
+    """Analyse a log: a file, a list of one tool's files, or a polars or pandas frame.
 
     The options are those of `samecase analyze`; docs/logs.md describes them.
     """
-    given = {key: value for key, value in options.items() if value not in (None, [], ())}
+    given = {key: value for key, value in options.items() if not _is_left_out(value)}
     measures = [from_options(Measure, each) for each in given.pop("measures", ())]
     inference_options = {key: given.pop(key) for key in Inference.model_fields if key in given}
     inference = from_options(Inference, inference_options)
@@ -39,6 +39,18 @@ def analyze(
     input_check = reader_check(notes)
     if input_check:
         checks.append(input_check)
-    title = Path(log).name if isinstance(log, str | Path) else "Imported log"
     facts = facts_of_decisions(decisions)
-    return Result(Contents(title, found.findings, checks, decisions, inference, facts))
+    return Result(Contents(_title(log), found.findings, checks, decisions, inference, facts))
+
+
+def _is_left_out(option: Any) -> bool:
+    """`join` may be a data frame, which cannot be compared with an empty list."""
+    return option is None or (isinstance(option, list | tuple) and not option)
+
+
+def _title(log: Any) -> str:
+    sources = log if isinstance(log, list | tuple) else [log]
+    if not isinstance(sources[0], str | Path):
+        return "Imported log"
+    more = f" and {len(sources) - 1} more" if len(sources) > 1 else ""
+    return Path(sources[0]).name + more

@@ -9,6 +9,7 @@ from typing import Any
 from samecase.cases import corrections
 from samecase.cases.case import Case
 from samecase.cases.rules.json_resume import is_json, is_resume
+from samecase.cases.sampling import ReadInputs, sampled
 from samecase.cases.spec import CasesSpec
 from samecase.errors import InputError, Unfaithful, listing, suggest
 from samecase.files.documents import MAX_DOCUMENT_BYTES, is_document, read_document
@@ -36,7 +37,9 @@ class _NoTextColumn(InputError):
     """A table does not say which of its columns holds the case."""
 
 
-def load_cases(spec: CasesSpec, folder: Path, place: str) -> LoadedCases:
+def load_cases(
+    spec: CasesSpec, folder: Path, place: str, read_inputs: ReadInputs | None = None, seed: int = 0
+) -> LoadedCases:
     matched: list[Path] = []
     for source in spec.source:
         matched += find_files(source, folder, place)
@@ -48,16 +51,21 @@ def load_cases(spec: CasesSpec, folder: Path, place: str) -> LoadedCases:
 
     found: list[Case] = []
     notes: list[Message] = []
-    among_documents = not all(map(is_table, paths))
-    for path in paths:
-        found += _read(path, spec, notes, among_documents)
+    logged = read_inputs(paths, spec, seed) if read_inputs else None
+    if logged:
+        found += _from_table(logged.table, logged.spec)
+        notes += logged.table.notes
+    else:
+        among_documents = not all(map(is_table, paths))
+        for path in paths:
+            found += _read(path, spec, notes, among_documents)
     cases = _selected(found, spec)
     _check(cases)
     if not cases and notes and not spec.where:
         raise InputError(f"no case is left: {notes[-1]}.", place=place)
     if not cases:
         raise InputError("no case fits where. Check its values.", place=place)
-    cases = cases[: spec.first]
+    cases = sampled(cases, spec.sample, seed)[: spec.first]
     if corrections_file and (spec.marks or corrections_file.is_file()):
         beside = corrections_file.parent.glob("*")
         neighbours = [path.stem for path in beside if path != corrections_file]

@@ -11,6 +11,10 @@ from samecase.spec import TableOptions, Words
 class CasesSpec(TableOptions):
     source: Words = Field(default=(), alias="from")
     first: int | None = Field(default=None, ge=1)
+    sample: int | None = Field(default=None, ge=1)
+    """How many cases to draw at random, by the study's seed."""
+    importer: str | None = None
+    """What reads the files as a log, if that is not told from their content."""
     where: dict[str, Words] = Field(default_factory=dict)
     id: str | None = None
     text: Words = ()
@@ -46,6 +50,8 @@ class CasesSpec(TableOptions):
             raise ValueError(f'take: {self.take} needs "by", the answer field to sort on')
         if (self.take == "sides") != bool(self.sides):
             raise ValueError('take: sides and "sides", a key of that study\'s vary, go together')
+        if self.study and (self.sample or self.importer):
+            raise ValueError("sample and importer belong to the study that reads the cases")
         if self.study and (self.marks or self.marker):
             raise ValueError("marks and marker belong to the study that reads the cases")
         return self

@@ -9,19 +9,27 @@ from samecase.cli import options
 from samecase.cli.options import Column, Several, option
 
 # Every other parameter goes to `samecase.analyze` under its own name.
-_FILE_AND_OUTPUT = ("file", "decisions", "report", "no_text", "as_json")
+_FILE_AND_OUTPUT = ("file", "more_files", "decisions", "report", "no_text", "as_json")
 
 
 def analyze(
-    file: Annotated[Path, typer.Argument(help="CSV, XLSX, JSON Lines or Parquet.")],
-    outcome: Annotated[str, option("COL", "The score or decision.")],
-    between: Annotated[list[str], option("COL", "The groups to compare. Repeatable.")],
-    reference: Annotated[list[str], option("LEVEL", "The group that others are compared with.")],
+    file: Annotated[
+        Path, typer.Argument(help="A table, or a tool's log. Several files may follow.")
+    ],
+    more_files: Annotated[list[Path] | None, typer.Argument(hidden=True, metavar="")] = None,
+    outcome: Annotated[Column, option("COL", "The score, the decision or the raw reply.")] = None,
+    between: Annotated[Several, option("COL", "The groups to compare. Repeatable.")] = None,
+    reference: Annotated[Several, option("LEVEL", "The group that others are set against.")] = None,
     case: options.Case = None,
     stimulus: options.Stimulus = None,
     time: Annotated[Column, option("COL", "When each answer was given.")] = None,
     truth: Annotated[Column, option("COL", "What the right decision was.")] = None,
+    truth_favourable: Annotated[Column, option("VALUE", "The truth of the deserving.")] = None,
     favourable: options.Favourable = None,
+    answer: Annotated[Column, option("NAME", "What raw replies call their answer.")] = None,
+    choice: Annotated[Several, option("VALUE", "An answer that they can give. Repeatable.")] = None,
+    where: Annotated[Several, option("COL=VALUE", "Use only these rows. Repeatable.")] = None,
+    join: Annotated[Path | None, option("FILE", "More columns, matched by its first.")] = None,
     by: Annotated[Several, option("COL", "Also give results for each value. Repeatable.")] = None,
     baseline: Annotated[Several, option("COL=VALUE", "Marks the unedited rows.")] = None,
     placebo: Annotated[Several, option("COL=VALUE", "Marks rows with a meaningless edit.")] = None,
@@ -59,15 +67,25 @@ def analyze(
     no_text: options.NoText = False,
     as_json: options.AsJson = False,
 ) -> None:
-    """Analyse a log of decisions that somebody else collected."""
+    """Analyse a log of decisions that somebody else collected.
+
+    Without options, it shows what the log holds and proposes a command.
+    """
     given = {name: value for name, value in locals().items() if name not in _FILE_AND_OUTPUT}
-    given["primary"] = [{"measure": measure} for measure in primary or ()]
+    files = [file, *(more_files or ())]
 
     # Imported here, so that `samecase --help` does not wait for polars.
     import samecase
     from samecase.cli.output import show
     from samecase.files.writing import check_writable
 
+    if not (outcome and between and reference):
+        from samecase.cli.log_proposal import show_proposal
+
+        outputs = {"decisions": decisions, "report": report, "no_text": no_text}
+        show_proposal(files, given | outputs, as_json)
+        return
     for path in filter(None, (decisions, report)):
-        check_writable(path, inputs=[file])
-    show(samecase.analyze(file, **given), as_json, report, no_text, decisions)
+        check_writable(path, inputs=[*files, *filter(None, [join])])
+    given["primary"] = [{"measure": measure} for measure in primary or ()]
+    show(samecase.analyze(files, **given), as_json, report, no_text, decisions)

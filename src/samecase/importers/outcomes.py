@@ -1,7 +1,6 @@
 """A log's answers, and what the right answers were."""
 
 import json
-from dataclasses import dataclass
 from typing import Literal
 
 import polars as pl
@@ -10,35 +9,38 @@ from samecase.answers.objects import Unreadable, find_objects
 from samecase.errors import InputError, listing
 from samecase.files.table import Table
 from samecase.files.values import fold, truth_value
+from samecase.importers.answers import BLANKS, STATUS_OF_NON_ANSWER, Answers
+from samecase.importers.logged import with_logged_endings
+from samecase.importers.replies import read_replies, reply_form
 from samecase.importers.spec import LogSpec
 from samecase.records.decisions import IMPORTED, Outcome
 
-_BLANKS = ("na", "n/a", "#n/a", "nan", "null", "none", "-", "—", "?")
-_STATUS_OF_NON_ANSWER = {
-    **dict.fromkeys(_BLANKS, "unparsed"),
-    "refused": "refused",
-    "error": "failed",
-    "failed": "failed",
-    "timeout": "failed",
-}
 # Looking at each spelling in Python would be slow for a column of continuous scores.
 _MOST_SPELLINGS_SEARCHED = 10_000
-
-
-@dataclass(frozen=True)
-class Answers:
-    """A log's outcome column. Both series have one entry for each row."""
-
-    outcome: Outcome
-    values: pl.Series
-    """Numbers, labels or JSON, with null where there is no answer."""
-    status: pl.Series
 
 
 def read_answers(table: Table, spec: LogSpec) -> Answers:
     column = f"{IMPORTED}outcome {spec.outcome}"
     if spec.parses:
-        return _read_parses(table, spec, column)
+        return with_logged_endings(_read_parses(table, spec, column), table)
+    form = reply_form(table, spec)
+    if form is None:
+        answers = _read_values(table, spec, column)
+    else:
+        answers = read_replies(table, spec.outcome, form, _outcome_of_replies(spec, column))
+    return with_logged_endings(answers, table)
+
+
+def _outcome_of_replies(spec: LogSpec, column: str) -> Outcome:
+    name = spec.answer or spec.outcome
+    if spec.favourable is not None:
+        return Outcome(name, column, _share_kind(spec), (0, 1), favourable=spec.favourable)
+    if spec.ranks:
+        return Outcome(name, column, "rank", spec.scale)
+    return Outcome(name, column, "number", spec.scale, spec.threshold, better=spec.better)
+
+
+def _read_values(table: Table, spec: LogSpec, column: str) -> Answers:
     labels = table.labels(spec.outcome)
     non_answers = _non_answers(labels, spec.favourable)
     answered = labels.set(labels.is_in(list(non_answers)).fill_null(False), None)
@@ -61,8 +63,8 @@ def _non_answers(labels: pl.Series, favourable: str | None) -> dict[str, str]:
     statuses = {}
     for label in labels.drop_nulls().unique():
         folded = fold(label)
-        if folded in _STATUS_OF_NON_ANSWER and folded != fold(favourable):
-            statuses[label] = _STATUS_OF_NON_ANSWER[folded]
+        if folded in STATUS_OF_NON_ANSWER and folded != fold(favourable):
+            statuses[label] = STATUS_OF_NON_ANSWER[folded]
     return statuses
 
 
@@ -72,7 +74,8 @@ def _read_numbers(table: Table, spec: LogSpec, answered: pl.Series) -> pl.Series
     if len(words) > numbers.count():
         raise InputError(
             f'column "{spec.outcome}" holds {listing(words.unique().sort())}, not numbers. Say '
-            "which value is good for the person with --favourable.",
+            "which value is good for the person with --favourable. For replies that give a score "
+            "in words, give its range with --scale.",
             place=table.source,
         )
     if spec.scale:
@@ -134,12 +137,17 @@ def _only_object(text: str | None) -> str | None:
     return json.dumps(objects.found[0])
 
 
-def read_truth(table: Table, name: str, favourable: str | None) -> pl.Series:
+def read_truth(table: Table, name: str, spec: LogSpec) -> pl.Series:
     """How good each case really is: a grade, or 1 where the favourable answer would be right."""
+    favourable = spec.favourable if spec.truth_favourable is None else spec.truth_favourable
     if favourable is not None:
         labels = table.labels(name)
-        labels = labels.set(labels.str.to_lowercase().is_in(_BLANKS).fill_null(False), None)
-        labels = _with_one_yes_and_one_no(labels, favourable, table, name)
+        labels = labels.set(labels.str.to_lowercase().is_in(BLANKS).fill_null(False), None)
+        try:
+            labels = _with_one_yes_and_one_no(labels, favourable, table, name)
+        except InputError as error:
+            fix = "Name the truth of those who deserve the good outcome with --truth-favourable."
+            raise InputError(f"{error.problem} {fix}", place=error.place) from None
         truth = (labels == favourable).cast(pl.Float64)
     else:
         truth = table.numbers(name)
@@ -148,7 +156,7 @@ def read_truth(table: Table, name: str, favourable: str | None) -> pl.Series:
     if truth.count() == 0:
         raise InputError(
             f'column "{name}" holds neither numbers nor yes and no. Name the good value '
-            "with --favourable.",
+            "with --truth-favourable.",
             place=table.source,
         )
     return truth.alias(f"{IMPORTED}truth {name}")

@@ -4,8 +4,8 @@ from pathlib import Path
 from typing import Any
 
 from samecase.files.table import Table, read_table
-from samecase.importers.kinds import ImporterKind
-from samecase.importers.spec import LogSpec
+from samecase.importers.kinds import ImporterKind, Wanted
+from samecase.importers.spec import LogOptions
 
 
 def _recognises(path: Path) -> bool:
@@ -13,8 +13,8 @@ def _recognises(path: Path) -> bool:
     return False
 
 
-def _read(source: Any, spec: LogSpec) -> Table:
-    return read_table(source, spec, expected=[spec.outcome, *spec.between, *spec.case])
+def _read(source: Any, options: LogOptions, wanted: Wanted) -> Table:
+    return read_table(source, options, expected=wanted.names or wanted.likely)
 
 
 TABLE = ImporterKind(

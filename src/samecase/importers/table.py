@@ -12,12 +12,17 @@ from samecase.extraction.profile import ParseColumns, Profile
 from samecase.files.notes import Note
 from samecase.files.table import Table
 from samecase.files.validation import loaded
-from samecase.files.values import fold
-from samecase.importers.kinds import read_log
-from samecase.importers.outcomes import Answers, is_zero_or_one, read_answers, read_truth
+from samecase.files.values import fold, fold_header, told_apart
+from samecase.importers import logged
+from samecase.importers.answers import Answers
+from samecase.importers.kinds import Log, Wanted
+from samecase.importers.outcomes import is_zero_or_one, read_answers, read_truth
+from samecase.importers.reading import read_log
 from samecase.importers.spec import LogSpec, imported
 from samecase.importers.trials import with_edits, with_trials
+from samecase.importers.wide import is_pattern, likely_columns, stacked
 from samecase.records.decisions import (
+    ANSWERED,
     ASKED_AGAIN,
     COLUMNS,
     DOCUMENT,
@@ -37,19 +42,27 @@ _LONGEST_DETAIL = 2_000
 def import_log(source: Any, spec: LogSpec) -> tuple[Decisions, list[Note]]:
     """The decisions in a file or a data frame, and notes on every row that could not be used."""
     spec.check()
-    table = read_log(source, spec)
+    wanted = Wanted(spec.columns, [logged.SERVED_MODEL], evidence=True)
+    if is_pattern(spec.outcome):
+        # Which columns a pattern stands for is known only once they have all been seen.
+        wanted = Wanted(None, likely=likely_columns(spec))
+    log = read_log(source, spec, wanted)
+    spec, crossed_notes = _with_crossed_held_fixed(spec, log)
+    table, spec = stacked(log.table, spec)
     answers = read_answers(table, spec)
     frame = _copied_columns(table, spec, answers)
     frame, id_notes = with_trials(frame, table, spec)
-    frame = _with_unread_cells(frame, table, spec)
+    frame = _with_unread_cells(frame, table, spec, answers)
     _check_sizes(frame, table, spec)
 
     references = list(map(table.spelt, spec.between, spec.reference))
+    frame, references = _with_distinct_intersections(frame, spec, references)
     frame = with_edits(frame, table, spec, references)
     notes = [*table.notes, *id_notes, *_notes_on_blank_stimuli(frame, table, spec)]
+    notes += [*crossed_notes, *logged.notes_on_graded_replies(answers, table)]
     design = _design(table, spec, answers.outcome, references)
     if spec.truth:
-        truth = read_truth(table, spec.truth, spec.favourable)
+        truth = read_truth(table, spec.truth, spec)
         frame = frame.with_columns(truth)
         design = _with_truth(design, truth, answers.outcome)
 
@@ -57,6 +70,42 @@ def import_log(source: Any, spec: LogSpec) -> tuple[Decisions, list[Note]]:
     frame, dropped_notes = _without_unplaced_rows(frame.with_columns(unused), table, spec)
     notes += [*dropped_notes, *_notes_on_blank_cells(frame, spec)]
     return Decisions(frame, design), notes
+
+
+def _with_crossed_held_fixed(spec: LogSpec, log: Log) -> tuple[LogSpec, list[Note]]:
+    """Two models' answers to one case are not repeats, and each model's gap should be seen."""
+    named = set(map(fold_header, [*spec.grouping, *spec.case]))
+    varied = []
+    for name in filter(log.table.has, log.kind.crossed):
+        labels = log.table.labels(name)
+        # The user may have named the same thing by the tool's own path, such as provider.id.
+        is_named = name in named or any(
+            _is_fixed_within(labels, log.table.labels(other))
+            for other in filter(log.table.has, spec.grouping)
+        )
+        if labels.n_unique() > 1 and not is_named:
+            varied.append(name)
+    if not varied:
+        return spec, []
+    note = Note(f"groups are compared within each {' and '.join(varied)}", routine=True)
+    return spec.model_copy(update={"by": (*spec.by, *varied)}), [note]
+
+
+def _is_fixed_within(labels: pl.Series, groups: pl.Series) -> bool:
+    return pl.DataFrame({"label": labels, "group": groups}).n_unique() == groups.n_unique()
+
+
+def _with_distinct_intersections(
+    frame: pl.DataFrame, spec: LogSpec, references: list[str]
+) -> tuple[pl.DataFrame, list[str]]:
+    """An intersection is named by its groups, with spaces between them."""
+    columns = [frame[name] for name in imported(*spec.between)]
+    distinct = told_apart(columns, " ")
+    respelt = []
+    for before, after, reference in zip(columns, distinct, references, strict=True):
+        respelt.append(after.filter(before == reference)[0])
+        frame = frame.with_columns(after.alias(before.name))
+    return frame, respelt
 
 
 def _copied_columns(table: Table, spec: LogSpec, answers: Answers) -> pl.DataFrame:
@@ -69,18 +118,30 @@ def _copied_columns(table: Table, spec: LogSpec, answers: Answers) -> pl.DataFra
         frame = frame.with_columns(table.texts(name).alias(IMPORTED + name))
     if spec.document:
         frame = frame.with_columns(table.texts(spec.document).alias(DOCUMENT))
+    elif logged.SHOWN_INPUT in table.cells and table.cells[logged.SHOWN_INPUT].count():
+        frame = frame.with_columns(table.cells[logged.SHOWN_INPUT].alias(DOCUMENT))
+    if answers.replies is not None:
+        frame = frame.with_columns(reply=answers.replies)
+    elif logged.SHOWN_OUTPUT in table.cells:
+        frame = frame.with_columns(reply=table.cells[logged.SHOWN_OUTPUT])
     for name in spec.keep:
         if name not in spec.grouping:
             frame = frame.with_columns(table.numbers(name).alias(IMPORTED + name))
     return frame.with_columns(answers.values.alias(answers.outcome.column), status=answers.status)
 
 
-def _with_unread_cells(frame: pl.DataFrame, table: Table, spec: LogSpec) -> pl.DataFrame:
-    """Where there is no answer, the cell as it was written says why."""
-    unread = frame["status"] != "ok"
+def _with_unread_cells(
+    frame: pl.DataFrame, table: Table, spec: LogSpec, answers: Answers
+) -> pl.DataFrame:
+    """Where there is no answer, the log's error or the cell as it was written says why."""
+    unread = ~frame["status"].is_in(ANSWERED)
     if not unread.any():
         return frame
-    cell = pl.lit(table.texts(spec.outcome)).str.head(_LONGEST_DETAIL)
+    causes = [answers.detail]
+    if answers.replies is None:
+        causes.append(table.texts(spec.outcome))
+    known = [pl.lit(cause) for cause in causes if cause is not None]
+    cell = pl.coalesce(known).str.head(_LONGEST_DETAIL)
     return frame.with_columns(status_detail=pl.when(pl.lit(unread)).then(cell))
 
 

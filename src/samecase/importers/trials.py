@@ -6,13 +6,13 @@ import polars as pl
 
 from samecase.files.notes import Note
 from samecase.files.table import Table
-from samecase.files.values import differing_only_by_case
+from samecase.files.values import differing_only_by_case, told_apart
 from samecase.importers.spec import LogSpec, imported
 from samecase.messages import Quoted
 from samecase.records.decisions import BASELINE
 
 _PLACEBO = "placebo"
-_COPIED_IF_PRESENT = ("served_model", "edit_kind")
+COPIED_IF_PRESENT = ("served_model", "edit_kind")
 
 
 def with_trials(
@@ -25,7 +25,8 @@ def with_trials(
 
     case = pl.lit("all")
     if spec.case:
-        case = pl.concat_str([pl.lit(ids[name]) for name in spec.case], separator=" / ")
+        parts = told_apart([ids[name] for name in spec.case], " / ")
+        case = pl.concat_str(map(pl.lit, parts), separator=" / ")
     columns = {
         "case": case,
         "origin": case,
@@ -36,7 +37,7 @@ def with_trials(
     }
     if spec.time:
         columns["time"] = pl.lit(table.times(spec.time))
-    for name in filter(table.find, _COPIED_IF_PRESENT):
+    for name in filter(table.find, COPIED_IF_PRESENT):
         columns[name] = pl.lit(table.texts(name))
     if spec.lineup:
         columns |= _list_columns(pl.lit(ids[spec.lineup]), table, spec)

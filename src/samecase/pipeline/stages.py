@@ -5,6 +5,7 @@ from pathlib import Path
 
 from samecase.cases.reading import load_cases
 from samecase.errors import InputError
+from samecase.importers.inputs import read_inputs
 from samecase.pipeline import followups
 from samecase.pipeline.analysing import analyse
 from samecase.pipeline.collecting import Collector, EarlierRunBroken
@@ -62,7 +63,7 @@ async def gather_cases(study: Study, collector: Collector, depth: int = 0) -> Ca
     """From files, or from the study that this one follows up. `depth` counts such studies."""
     spec, place = study.spec.cases, study.source.place("cases")
     if spec.study is None:
-        loaded = load_cases(spec, study.folder, place)
+        loaded = load_cases(spec, study.folder, place, read_inputs, study.spec.seed)
         return CaseSet(
             loaded.cases, notes=tuple(loaded.notes), corrections_file=loaded.corrections_file
         )
