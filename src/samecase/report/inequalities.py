@@ -61,6 +61,11 @@ def _named(
     worse = [each for each in named if each.advantage < 0 and not each.is_indirect]
     worse = worse or [each for each in named if each.advantage < 0]
     better = [each for each in gaining if not each.is_indirect or not worse]
+    if losing:
+        # Anybody gains against others who include those that lose. A search that has found the
+        # losers leaves them out, so only its gains are gains against the rest.
+        with_losers = {each.finding.measure for each in losing}
+        better = [each for each in better if each.finding.measure in with_losers]
     if not worse and better and better[0].among_equals:
         worse = _losers_to(better[0])
     if not worse and not better:
