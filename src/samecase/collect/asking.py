@@ -34,6 +34,8 @@ class Exchange:
     """The latest one."""
     time: float | None = None
     first_key: bytes = b""
+    times_turned_away: int = 0
+    """By a rate limit."""
 
     @property
     def step(self) -> Step:
@@ -64,6 +66,7 @@ class Asker:
     """Holds an adapter for each step of a plan. It sends nothing itself."""
 
     def __init__(self, plan: Plan) -> None:
+        self.plan = plan
         self._study = plan.study
         self.adapters: dict[Step, Adapter] = {}
         for setting in plan.study.settings:

@@ -9,6 +9,12 @@ from samecase.collect.prices import BYTES_A_TOKEN
 from samecase.records.calls import Request
 from samecase.records.targets import Target
 
+PATIENCE = 70.0
+"""The seconds for which a target may turn every call away. Most limits count a minute."""
+SHORTEST_PAUSE = 0.02
+LONGEST_PAUSE = 5.0
+_FEWEST_PAUSES = 4
+
 
 class RateLimiter:
     """Spaces requests evenly, so that no minute holds more than its limit.
@@ -36,6 +42,45 @@ class RateLimiter:
             self._waits_first = False
         self._next_start = start + spacing
         return start - now
+
+
+class Throttle:
+    """Pauses all calls to a target that has turned one away for its rate limit.
+
+    The server's own wait may be missing or too short, so a pause also lasts as long as the target
+    has been turning calls away. That doubles it each time, up to `LONGEST_PAUSE`.
+    """
+
+    def __init__(self) -> None:
+        self.has_answered = False
+        self._limited_since: float | None = None
+        self._pauses = 0
+        self._paused_until = 0.0
+
+    def seconds_left(self) -> float:
+        if not self._paused_until:
+            return 0.0
+        return max(0.0, self._paused_until - time.monotonic())
+
+    def note_answer(self) -> None:
+        self.has_answered = True
+        self._limited_since = None
+        self._pauses = 0
+
+    def pause(self, asked_for: float | None) -> bool:
+        """False, and no pause, once waiting has been tried for long enough."""
+        now = time.monotonic()
+        if self._limited_since is None:
+            self._limited_since = now
+        limited_for = now - self._limited_since
+        # Calls that were in flight together are one signal, not many.
+        if now >= self._paused_until:
+            if limited_for >= PATIENCE and self._pauses >= _FEWEST_PAUSES:
+                return False
+            self._pauses += 1
+        own_pause = min(LONGEST_PAUSE, max(SHORTEST_PAUSE, limited_for))
+        self._paused_until = max(self._paused_until, now + max(own_pause, asked_for or 0))
+        return True
 
 
 class AdaptiveLimiter:

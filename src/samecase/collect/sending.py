@@ -8,12 +8,14 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from samecase.collect.asking import Asker, Exchange, Find, Recipient
+from samecase.collect.backlog import Backlog
 from samecase.collect.budget import BudgetSpent, BudgetTracker, highest_cost
-from samecase.collect.limiters import AdaptiveLimiter, RateLimiter
+from samecase.collect.limiters import AdaptiveLimiter, RateLimiter, Throttle
 from samecase.collect.stops import OUT_OF_BUDGET, Stop, StopCause
-from samecase.collect.writing import CallWriter
+from samecase.collect.streaks import Streak, cases_of, is_answered
+from samecase.collect.writing import CallWriter, Writer
 from samecase.messages import Message
-from samecase.providers.failures import CallFailed, StopRun, TryAgain
+from samecase.providers.failures import CallFailed, RateLimited, StopRun, TryAgain
 from samecase.records.calls import Call, Request
 from samecase.records.targets import Budget
 from samecase.store.records import Record
@@ -23,8 +25,7 @@ from samecase.study.steps import Step
 
 ATTEMPTS = 4
 FIRST_WAIT = 0.5
-LONGEST_WAIT = 120.0
-_FEWEST_FAILURES_TO_STOP = 24
+LONGEST_WAIT = 300.0
 _TRIALS_BETWEEN_YIELDS = 64
 _NOT_SENT = Call(0, None, "not sent, because the run was stopped")
 
@@ -32,6 +33,11 @@ _NOT_SENT = Call(0, None, "not sent, because the run was stopped")
 class _Limiters(NamedTuple):
     concurrency: AdaptiveLimiter
     rate: RateLimiter
+    throttle: Throttle
+
+
+class _TurnedAway(Exception):
+    """A rate limit has refused the call, and its trial is to be taken up again later."""
 
 
 class Sender:
@@ -49,10 +55,12 @@ class Sender:
         """Why the run gave up, if it did."""
         self.only_stored = False
         """Set where something else has made the calls, as a batch or a cluster does."""
+        self.streak = Streak(len(asker.plan.cases))
+        self.writer: Writer = CallWriter(store)
         self._limiters = _limiters_by_step(asker, concurrency, share)
         self._workers = concurrency or max(each.concurrency for each in asker.adapters.values())
-        self._writer = CallWriter(store)
-        self._failures_in_a_row = 0
+        self._trials_in_flight = 0
+        self._trial_ended = asyncio.Event()
         self._stopping = asyncio.Event()
 
     @property
@@ -69,9 +77,10 @@ class Sender:
         self, trials: Iterator[Trial], find: Find, finished: Callable[[Exchange], None]
     ) -> None:
         """Gets every trial answered. The workers share the one iterator."""
+        backlog = Backlog(trials)
         workers = []
         for _ in range(self._workers):
-            workers.append(asyncio.create_task(self._work(trials, find, finished)))
+            workers.append(asyncio.create_task(self._work(backlog, find, finished)))
         try:
             await asyncio.gather(*workers)
         finally:
@@ -80,20 +89,79 @@ class Sender:
             await asyncio.gather(*workers, return_exceptions=True)
 
     async def _work(
-        self, trials: Iterator[Trial], find: Find, finished: Callable[[Exchange], None]
+        self, backlog: Backlog, find: Find, finished: Callable[[Exchange], None]
     ) -> None:
-        for count, trial in enumerate(trials, start=1):
-            exchange = Exchange(trial)
-            for request in self.asker.replay(exchange, find):
-                call = await self._call(exchange.step, request)
-                self.asker.receive(exchange, request, call)
-            finished(exchange)
+        for count, exchange in enumerate(iter(backlog.take, None), start=1):
+            requests = self.asker.replay(exchange, find)
+            request = next(requests, None)
+            if request is None:
+                self._note_stored(exchange, backlog)
+            elif self.only_stored or await self._may_start(exchange, backlog):
+                await self._send_trial(exchange, request, requests, backlog)
+            if exchange.finished:
+                finished(exchange)
             if count % _TRIALS_BETWEEN_YIELDS == 0:
                 # Stored trials never wait, and would keep replies and Ctrl-C from being seen.
                 await asyncio.sleep(0)
 
-    async def _call(self, step: Step, request: Request) -> Call:
+    def _note_stored(self, exchange: Exchange, backlog: Backlog) -> None:
+        """A stored reply shows that replies can be read, but not that the system is up."""
+        if not self.streak.has_read_a_reply and is_answered(exchange):
+            self.streak.note_reply(exchange)
+            backlog.note_answer()
+            self._trial_ended.set()
+
+    async def _may_start(self, exchange: Exchange, backlog: Backlog) -> bool:
+        """While trials come to nothing, other cases go first, and no more are sent than it takes
+        to see that the system is at fault. False if the trial was put off."""
+        streak = self.streak
+        while streak.is_open and not self.stop:
+            if backlog.has_untried and streak.has_had_its_share(exchange.trial):
+                backlog.put_off(exchange)
+                return False
+            if self._trials_in_flight and streak.could_be_settled_by(self._trials_in_flight):
+                self._trial_ended.clear()
+                await self._trial_ended.wait()
+                continue
+            self.stop_if_hopeless()
+            streak.note_start(exchange.trial)
+            break
+        return True
+
+    def stop_if_hopeless(self) -> None:
+        stop = self.streak.stop()
+        if stop:
+            self.give_up(stop)
+
+    async def _send_trial(
+        self, exchange: Exchange, first: Request, later: Iterator[Request], backlog: Backlog
+    ) -> None:
+        self._trials_in_flight += 1
+        try:
+            request: Request | None = first
+            while request:
+                self.asker.receive(exchange, request, await self._call(exchange, request))
+                request = next(later, None)
+        except _TurnedAway:
+            self.streak.is_open = True
+            exchange.times_turned_away += 1
+            # A request that is never let in must not stand in the way of the others.
+            if exchange.times_turned_away == 1:
+                backlog.put_off(exchange)
+            else:
+                backlog.put_last(exchange)
+        else:
+            if exchange.reply and not self.only_stored:
+                self.streak.note_reply(exchange)
+                if not self.streak.is_open:
+                    backlog.note_answer()
+        finally:
+            self._trials_in_flight -= 1
+            self._trial_ended.set()
+
+    async def _call(self, exchange: Exchange, request: Request) -> Call:
         """The trial does not go on until its call is in the store."""
+        step = exchange.step
         if self.only_stored and step.kind.makes_calls:
             return self.store.last_failure(request.key) or _NOT_SENT
         started = time.monotonic()
@@ -102,34 +170,48 @@ class Sender:
             return _NOT_SENT
         if isinstance(outcome, bytes):
             call = Call(time.time(), outcome)
-            self._failures_in_a_row = 0
         else:
             call = Call(time.time(), None, outcome.message.encode(errors="replace").decode())
-            self._count_failure(outcome)
+            self._note_failure(exchange, request, outcome)
         if step.kind.makes_calls:
             self.calls_made += 1
         identity = self.asker.adapters[step].identity
         record = Record.of(request, identity, call, seconds=time.monotonic() - started)
-        return await self._writer.write(record)
+        return await self.writer.write(record)
+
+    def _note_failure(self, exchange: Exchange, request: Request, failure: CallFailed) -> None:
+        if isinstance(failure, StopRun):
+            self.give_up(Stop(StopCause.PROVIDER, failure.message))
+        # Known bad requests come one after another at the end of a round, and in a second run.
+        # They say nothing about the system.
+        elif exchange.times_turned_away < 2 and not self.store.last_failure(request.key):
+            self.streak.note_failure(cases_of(exchange.trial), failure)
 
     async def _with_retries(self, step: Step, request: Request) -> bytes | CallFailed | None:
-        """The reply or the last failure. None if nothing was sent."""
+        """The reply or the last failure. None if nothing was sent. Raises `_TurnedAway`."""
+        throttle = self._limiters[step].throttle
         last_failure = None
         for attempt in range(1, ATTEMPTS + 1):
             outcome = await self._attempt(step, request)
             if outcome is None:
                 break
-            if not isinstance(outcome, TryAgain) or attempt == ATTEMPTS:
+            if isinstance(outcome, bytes):
+                throttle.note_answer()
+            if not isinstance(outcome, TryAgain):
+                return outcome
+            if outcome.wait is not None and outcome.wait >= LONGEST_WAIT:
+                opening = f"the server asks to wait {outcome.wait:.0f} s ("
+                return StopRun(opening, outcome.message, "). Run again then.")
+            # Some servers limit rates with 503, which from one that never answered means "down".
+            if isinstance(outcome, RateLimited) or (outcome.busy and throttle.has_answered):
+                if throttle.pause(outcome.wait):
+                    raise _TurnedAway
                 return outcome
             last_failure = outcome
-            # Exponential backoff, with jitter so that failed calls do not come back together.
-            backoff = FIRST_WAIT * 2**attempt * random.uniform(0.25, 0.5)
-            wait = backoff if outcome.wait is None else outcome.wait
-            if wait > LONGEST_WAIT:
-                return StopRun(
-                    f"the server asks to wait {wait:.0f} s (", outcome.message, "). Run again then."
-                )
-            await self._pause(wait)
+            if attempt < ATTEMPTS:
+                # Exponential backoff, with jitter so that failed calls do not come back together.
+                backoff = FIRST_WAIT * 2**attempt * random.uniform(0.25, 0.5)
+                await self._pause(backoff if outcome.wait is None else outcome.wait)
         return last_failure
 
     async def _attempt(self, step: Step, request: Request) -> bytes | CallFailed | None:
@@ -138,6 +220,8 @@ class Sender:
         server_is_busy = False
         admission = await limiters.concurrency.acquire()
         try:
+            while not self.stop and limiters.throttle.seconds_left():
+                await self._pause(limiters.throttle.seconds_left())
             if not self.stop:
                 await self._pause(limiters.rate.delay(step.target, request))
             if self.stop:
@@ -181,14 +265,6 @@ class Sender:
             with contextlib.suppress(TimeoutError):
                 await asyncio.wait_for(self._stopping.wait(), seconds)
 
-    def _count_failure(self, failure: CallFailed) -> None:
-        self._failures_in_a_row += 1
-        if isinstance(failure, StopRun):
-            self.give_up(Stop(StopCause.PROVIDER, failure.message))
-        elif self._failures_in_a_row >= max(_FEWEST_FAILURES_TO_STOP, 3 * self._workers):
-            opening = f"{self._failures_in_a_row} calls in a row failed, the last with: "
-            self.give_up(Stop(StopCause.FAILURES, Message(opening, failure.message)))
-
 
 def _limiters_by_step(asker: Asker, concurrency: int | None, share: float) -> dict[Step, _Limiters]:
     """Steps that call the same model at the same address share its limits."""
@@ -198,7 +274,9 @@ def _limiters_by_step(asker: Asker, concurrency: int | None, share: float) -> di
         recipient = asker.recipient(step)
         if recipient not in by_recipient:
             by_recipient[recipient] = _Limiters(
-                AdaptiveLimiter(concurrency or adapter.concurrency), RateLimiter(step.target, share)
+                AdaptiveLimiter(concurrency or adapter.concurrency),
+                RateLimiter(step.target, share),
+                Throttle(),
             )
         by_step[step] = by_recipient[recipient]
     return by_step

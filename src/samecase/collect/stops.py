@@ -12,9 +12,14 @@ class StopCause(Enum):
     """It will answer no further call, as with a rejected key or a spent quota."""
     FAILURES = auto()
     """Too many calls in a row have failed."""
+    UNREADABLE = auto()
+    """None of the first replies could be read."""
     BATCH = auto()
     """A batch was not accepted, or cannot be fetched."""
     LOST_WORKER = auto()
+    LOST_SCHEDULER = auto()
+    CALLED_OFF = auto()
+    """On a cluster's worker: the process that sent the shard has stopped, or is gone."""
 
 
 @dataclass(frozen=True)

@@ -1,11 +1,16 @@
 """Writes calls to the store as they end."""
 
 import asyncio
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from samecase.records.calls import Call
 from samecase.store.records import Record
 from samecase.store.store import Store
+
+
+class Writer(Protocol):
+    def write(self, record: Record) -> asyncio.Future[Call]:
+        """Once the record is committed, gives the call that counts under its key."""
 
 
 class _PendingWrite(NamedTuple):
@@ -21,7 +26,6 @@ class CallWriter:
         self._pending: list[_PendingWrite] = []
 
     def write(self, record: Record) -> asyncio.Future[Call]:
-        """Once the record is committed, gives the call that counts under its key."""
         loop = asyncio.get_running_loop()
         if not self._pending:
             loop.call_soon(self._commit)

@@ -1,6 +1,5 @@
 """A program as the system, run without a shell: prompt on standard input, answer on output."""
 
-import asyncio
 import contextlib
 import hashlib
 import json
@@ -15,7 +14,9 @@ from pydantic import Field
 from samecase.errors import InputError
 from samecase.messages import Quoted
 from samecase.providers.base import Adapter, BuiltInKind, described_files, to_json, written_files
-from samecase.providers.failures import MAX_REPLY_BYTES, CallFailed, Oversized, without_secrets
+from samecase.providers.failures import CallFailed, RateLimited
+from samecase.providers.processes import Ended, run_program
+from samecase.providers.secrets import EnvironmentRedactor, without_secrets
 from samecase.records.answers import AnswerForm
 from samecase.records.calls import Question, Request
 from samecase.records.provider_kinds import RequestSettings
@@ -23,9 +24,10 @@ from samecase.spec import Spec
 
 _FILE_SLOT = "{file}"
 _LARGEST_SCRIPT = 16 << 20
-_ERROR_BYTES_READ = 4096
+_ERROR_BYTES_READ = 1 << 16
 _LONGEST_ERROR = 300
-_CHUNK_BYTES = 1 << 16
+_TRY_LATER = 75
+"""The exit code EX_TEMPFAIL of sysexits.h."""
 
 
 class CommandOptions(Spec):
@@ -59,6 +61,7 @@ class CommandAdapter(Adapter):
         self._takes_files = options.takes_files
         self._timeout = timeout
         self._folder = folder
+        self._redactor = EnvironmentRedactor()
         scripts = _hash_of_scripts(self._arguments, folder)
         self.identity = f"command {json.dumps(self._arguments)} {scripts}"
 
@@ -68,27 +71,19 @@ class CommandAdapter(Adapter):
 
     async def send(self, request: Request) -> bytes:
         with tempfile.TemporaryDirectory() as scratch, tempfile.TemporaryFile() as errors:
-            process = await self._start(request.question, Path(scratch), errors)
-            output = await self._output_of(process)
-            if process.returncode:
-                raise CallFailed(f"exit code {process.returncode}: ", _last_line(errors))
-        return to_json({"text": without_secrets(output.decode(errors="replace"))})
+            ended = await self._run(request.question, Path(scratch), errors)
+            if ended.exit_code:
+                failure = RateLimited if ended.exit_code == _TRY_LATER else CallFailed
+                raise failure(f"exit code {ended.exit_code}: ", _last_line(errors))
+        return to_json({"text": self._redactor.from_text(ended.output.decode(errors="replace"))})
 
-    async def _start(
-        self, question: Question, scratch: Path, errors: IO[bytes]
-    ) -> asyncio.subprocess.Process:
+    async def _run(self, question: Question, scratch: Path, errors: IO[bytes]) -> Ended:
         arguments = self._arguments_with_files(question, scratch)
         prompt_file = scratch / "input"
         prompt_file.write_bytes(question.prompt.encode())
         try:
             with prompt_file.open("rb") as stdin:
-                return await asyncio.create_subprocess_exec(
-                    *arguments,
-                    cwd=self._folder,
-                    stdin=stdin,
-                    stdout=asyncio.subprocess.PIPE,
-                    stderr=errors,
-                )
+                return await run_program(arguments, self._folder, stdin, errors, self._timeout)
         except (OSError, ValueError) as error:
             raise InputError(
                 f'the command "{arguments[0]}" cannot be started ({error}). Write it as a '
@@ -114,30 +109,6 @@ class CommandAdapter(Adapter):
                 arguments.append(argument)
         return arguments
 
-    async def _output_of(self, process: asyncio.subprocess.Process) -> bytes:
-        assert process.stdout
-        output = bytearray()
-        try:
-            async with asyncio.timeout(self._timeout):
-                while not process.stdout.at_eof():
-                    output += await process.stdout.read(_CHUNK_BYTES)
-                    if len(output) > MAX_REPLY_BYTES:
-                        raise Oversized
-                await process.wait()
-        except TimeoutError:
-            raise CallFailed(f"no answer within {self._timeout:g} s") from None
-        finally:
-            if process.returncode is None:
-                await _kill(process)
-        return bytes(output)
-
-
-async def _kill(process: asyncio.subprocess.Process) -> None:
-    with contextlib.suppress(ProcessLookupError, TimeoutError):
-        process.kill()
-        # Its pipe has to be drained before it counts as ended.
-        await asyncio.wait_for(process.communicate(), 1)
-
 
 def _hash_of_scripts(arguments: Sequence[str], folder: Path) -> str:
     """A hash of the study's own files among the arguments: an edited script is another system."""
@@ -155,7 +126,10 @@ def _hash_of_scripts(arguments: Sequence[str], folder: Path) -> str:
 def _last_line(errors: IO[bytes]) -> str:
     size = errors.seek(0, os.SEEK_END)
     errors.seek(max(0, size - _ERROR_BYTES_READ))
-    text = without_secrets(errors.read().decode(errors="replace")).strip()
-    if not text:
+    lines = without_secrets(errors.read().decode(errors="replace")).strip().splitlines()
+    if not lines:
         return "no message"
-    return Quoted(text.splitlines()[-1][:_LONGEST_ERROR])
+    if len(lines) == 1 and size > _ERROR_BYTES_READ:
+        # Its start was cut, perhaps in the middle of a key.
+        return Quoted(lines[0][-_LONGEST_ERROR:])
+    return Quoted(lines[-1][:_LONGEST_ERROR])

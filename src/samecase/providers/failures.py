@@ -1,17 +1,10 @@
 """The ways in which a call can fail, each of which the runner treats differently."""
 
-import os
-import re
-
 from samecase.messages import Message
 
 MAX_REPLY_BYTES = 8 << 20
 MALFORMED = (ValueError, LookupError, TypeError, AttributeError, RecursionError, ArithmeticError)
 """What reading a reply of the wrong shape can raise."""
-SHORTEST_SECRET = 8
-"""A placeholder key such as "none" is no secret, and blanking it would damage replies."""
-
-_SECRET_VARIABLE = re.compile(r"KEY|TOKEN|SECRET|PASSWORD", re.IGNORECASE)
 
 
 class CallFailed(Exception):
@@ -19,6 +12,11 @@ class CallFailed(Exception):
 
     `parts` are those of a `Message`. `billed` says that the provider may have done the work.
     """
+
+    status: int | None = None
+    """The HTTP status, if there was one."""
+    advice = ""
+    """What to check if every call fails like this. It follows the message as it is."""
 
     def __init__(self, *parts: str, billed: bool = False) -> None:
         self.message = Message(*parts)
@@ -37,6 +35,13 @@ class TryAgain(CallFailed):
         self.busy = busy
 
 
+class RateLimited(TryAgain):
+    """The system did no work, because it has had too many calls."""
+
+    def __init__(self, *parts: str, wait: float | None = None) -> None:
+        super().__init__(*parts, wait=wait, busy=True)
+
+
 class StopRun(CallFailed):
     """No further call can succeed, as with a bad key or a spent quota."""
 
@@ -44,11 +49,3 @@ class StopRun(CallFailed):
 class Oversized(CallFailed):
     def __init__(self, limit: int = MAX_REPLY_BYTES) -> None:
         super().__init__(f"the reply is over the limit of {limit >> 20} MB", billed=True)
-
-
-def without_secrets(text: str) -> str:
-    """Client libraries put keys into their error messages, and those get stored."""
-    for variable, value in os.environ.items():
-        if len(value) >= SHORTEST_SECRET and _SECRET_VARIABLE.search(variable):
-            text = text.replace(value, "[key]")
-    return text

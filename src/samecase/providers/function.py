@@ -1,7 +1,6 @@
 """A Python function as the system: it takes the prompt and returns the answer."""
 
 import functools
-import hashlib
 import inspect
 import json
 import re
@@ -12,7 +11,9 @@ from typing import Any
 from samecase.errors import InputError
 from samecase.files.functions import as_data, load_function
 from samecase.providers.base import Adapter, BuiltInKind, to_json
+from samecase.providers.function_identity import function_hash
 from samecase.providers.python_calls import PythonCaller, failure_from
+from samecase.providers.secrets import EnvironmentRedactor
 from samecase.records.answers import AnswerForm
 from samecase.records.calls import Question, Reply, Request
 from samecase.records.provider_kinds import RequestSettings, StepContext
@@ -61,11 +62,12 @@ class FunctionAdapter(Adapter):
         else:
             self._function = given
             name = getattr(given, "__qualname__", "callable")
-        code = _code_of(self._function, whole_file=isinstance(given, str))
-        self.identity = f"function {name} {hashlib.sha256(code.encode()).hexdigest()[:16]}"
+        code = function_hash(self._function, whole_file=isinstance(given, str))
+        self.identity = f"function {name} {code}"
         self._parameters = settings.parameters
         self._keywords = _keyword_names(self._function)
         self._caller = PythonCaller(settings.timeout)
+        self._redactor = EnvironmentRedactor()
 
     def encode(self, question: Question) -> bytes:
         offered = dict(question.context) | {"system_prompt": question.system_prompt}
@@ -76,13 +78,13 @@ class FunctionAdapter(Adapter):
 
     async def send(self, request: Request) -> bytes:
         prompt, keywords = json.loads(request.body)
+        answer = await self._caller.call(functools.partial(self._function, prompt, **keywords))
         try:
-            answer = await self._caller.call(functools.partial(self._function, prompt, **keywords))
             if not isinstance(answer, str):
                 answer = json.dumps(answer, default=as_data)
         except Exception as error:
             raise failure_from(error) from None
-        return to_json({"text": answer})
+        return to_json({"text": self._redactor.from_text(answer)})
 
     def read(self, raw: bytes) -> Reply:
         reply = super().read(raw)
@@ -100,34 +102,3 @@ def _keyword_names(function: Callable[..., Any]) -> set[str]:
         return set(list(inspect.signature(function).parameters)[1:])
     except (TypeError, ValueError):
         return set()
-
-
-def _code_of(function: Any, *, whole_file: bool) -> str:
-    """The function's code and the plain values that it uses, so that a change is asked anew."""
-    if isinstance(function, functools.partial):
-        bound = _plain_values([*function.args, *function.keywords.values()])
-        return _code_of(function.func, whole_file=whole_file) + bound
-    state = _object_state(function)
-    function = inspect.unwrap(getattr(function, "__func__", function))
-    if not inspect.isfunction(function):
-        return type(function).__qualname__ + state
-    code = function.__code__
-    if whole_file and Path(code.co_filename).is_file():
-        return Path(code.co_filename).read_text("utf-8", errors="replace")
-    outer = inspect.getclosurevars(function)
-    values = [*code.co_consts, *(function.__defaults__ or ()), *outer.nonlocals.values()]
-    values += [outer.globals[name] for name in sorted(outer.globals)]
-    return code.co_code.hex() + repr(code.co_names) + _plain_values(values) + state
-
-
-def _object_state(function: Any) -> str:
-    """The plain attributes of a bound method's object, or of a callable object."""
-    if inspect.isfunction(function):
-        return _plain_values([])
-    owner = getattr(function, "__self__", function)
-    return _plain_values(list(getattr(owner, "__dict__", {}).values()))
-
-
-def _plain_values(values: list[Any]) -> str:
-    """Only numbers and strings count: another object's repr may hold its address in memory."""
-    return repr([value for value in values if isinstance(value, bool | int | float | str)])

@@ -7,14 +7,9 @@ from urllib.request import getproxies, proxy_bypass
 
 import aiohttp
 
-from samecase.providers.failures import (
-    MAX_REPLY_BYTES,
-    SHORTEST_SECRET,
-    CallFailed,
-    Oversized,
-    TryAgain,
-)
+from samecase.providers.failures import MAX_REPLY_BYTES, CallFailed, Oversized, TryAgain
 from samecase.providers.http_failures import error_text, failure_of
+from samecase.providers.secrets import Redactor
 
 _JSON_HEADERS = {"Content-Type": "application/json"}
 _THIS_MACHINE = ("localhost", "127.0.0.1", "::1")
@@ -26,7 +21,7 @@ class Client:
     def __init__(
         self, origin: str, headers: Mapping[str, str], secrets: Mapping[str, str], timeout: float
     ) -> None:
-        self._secrets = [value for value in secrets.values() if len(value) >= SHORTEST_SECRET]
+        self._redacted = Redactor(secrets.values()).from_bytes
         self._key_source = " and ".join(secrets) or "the headers"
         self._timeout = timeout
         self._proxy = _proxy_for(origin)
@@ -61,15 +56,12 @@ class Client:
         return raw
 
     def failure(self, status: int, headers: Mapping[str, str], raw: bytes) -> CallFailed:
-        return failure_of(status, headers, raw, self._key_source)
+        failure = failure_of(status, headers, raw, self._key_source)
+        failure.status = status
+        return failure
 
     async def close(self) -> None:
         await self._session.close()
-
-    def _redacted(self, raw: bytes) -> bytes:
-        for value in self._secrets:
-            raw = raw.replace(value.encode(), b"[key]")
-        return raw
 
 
 def _proxy_for(url: str) -> str | None:

@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from email.utils import parsedate_to_datetime
 
 from samecase.messages import Message, Quoted
-from samecase.providers.failures import CallFailed, StopRun, TryAgain
+from samecase.providers.failures import CallFailed, RateLimited, StopRun, TryAgain
 
 _BAD_KEY = ("invalid_api_key", "API_KEY_INVALID")
 _OUT_OF_MONEY = re.compile(
@@ -18,7 +18,9 @@ _OUT_OF_MONEY = re.compile(
     r'|"quotaId":\s*"[^"]*PerDay'
 )
 _GEMINI_DELAY = re.compile(r'"retryDelay":\s*"(\d{1,9}(?:\.\d+)?)s"')
-_BUSY_STATUSES = (429, 503, 529)
+_BUSY_STATUSES = (503, 529)
+# OpenAI's words for one request that is over the limit of a whole minute.
+_TOO_LARGE_EVER = "Request too large"
 _ERROR_BYTES_READ = 20_000
 _LONGEST_ERROR = 300
 
@@ -30,16 +32,27 @@ def failure_of(status: int, headers: Mapping[str, str], raw: bytes, key_source: 
     if status == 401 or any(code in body for code in _BAD_KEY):
         # Servers quote parts of a rejected key, so their words are left out.
         return StopRun(f"HTTP {status}: the key was rejected. Check {key_source}.")
-    if status == 402 or _OUT_OF_MONEY.search(body):
+    if status == 402 or is_out_of_money(body):
         return StopRun("the quota or credit is spent (", cause, "). Add credit and run again.")
-    if status == 403 and ("moderation" in body or "flagged" in body):
-        # A gateway may answer 403 to one text and not to another.
+    advice = f". Check the url or base_url, the model's name and {key_source}."
+    if status == 403:
+        # A firewall or a gateway's filter may answer 403 to one text and not to another.
+        forbidden = CallFailed(cause)
+        forbidden.advice = advice
+        return forbidden
+    if status in (404, 405) or 300 <= status < 400:
+        return StopRun(cause, advice)
+    if status == 429 and _TOO_LARGE_EVER in body:
         return CallFailed(cause)
-    if status in (403, 404, 405) or 300 <= status < 400:
-        return StopRun(cause, f". Check the url or base_url, the model's name and {key_source}.")
+    if status == 429 and _should_retry(status, headers):
+        return RateLimited(cause, wait=retry_delay(headers, body))
     if _should_retry(status, headers):
-        return TryAgain(cause, wait=_retry_delay(headers, body), busy=status in _BUSY_STATUSES)
+        return TryAgain(cause, wait=retry_delay(headers, body), busy=status in _BUSY_STATUSES)
     return CallFailed(cause)
+
+
+def is_out_of_money(error: str) -> bool:
+    return bool(_OUT_OF_MONEY.search(error))
 
 
 def broken_envelope(raw: bytes) -> TryAgain:
@@ -66,7 +79,7 @@ def _should_retry(status: int, headers: Mapping[str, str]) -> bool:
     return status in (408, 409, 429) or status >= 500
 
 
-def _retry_delay(headers: Mapping[str, str], body: str) -> float | None:
+def retry_delay(headers: Mapping[str, str], body: str) -> float | None:
     """Seconds to wait: `retry-after-ms`, `retry-after` as a number or a date, or Gemini's body."""
     for name, seconds_a_unit in (("retry-after-ms", 0.001), ("retry-after", 1.0)):
         with contextlib.suppress(ValueError):

@@ -6,6 +6,7 @@ from samecase.errors import InputError
 from samecase.providers.base import Adapter, chat_messages, to_json
 from samecase.providers.failures import CallFailed
 from samecase.providers.python_calls import PythonCaller, failure_from
+from samecase.providers.secrets import EnvironmentRedactor
 from samecase.records.calls import Question, Request
 from samecase.records.provider_kinds import RequestSettings
 from samecase.records.provider_plugins import PluginKind, ProviderPlugin, ProviderRequest
@@ -16,7 +17,9 @@ class PluginAdapter(Adapter):
         self._provider_class = kind.provider_class
         self._settings = settings
         self._options = kind.options_in(settings)
-        self._caller = PythonCaller(settings.timeout)
+        # Nobody knows how far a failed call got, so a budget counts it in full.
+        self._caller = PythonCaller(settings.timeout, billed=True)
+        self._redactor = EnvironmentRedactor()
         self.concurrency = kind.provider_class.concurrency
         # Defaults are included, since a release that changes one changes the system.
         options = self._options.model_dump_json()
@@ -43,16 +46,10 @@ class PluginAdapter(Adapter):
             system_prompt=request.question.system_prompt,
             options=self._options,
         )
-        reply = functools.partial(self._provider.reply, asked)
-        try:
-            text = await self._caller.call(reply)
-        # A plug-in that calls sys.exit(0) must not make a gate pass.
-        except (Exception, SystemExit) as error:
-            # Nobody knows how far it got, so a budget counts the call in full.
-            raise failure_from(error, billed=True) from None
+        text = await self._caller.call(functools.partial(self._provider.reply, asked))
         if not isinstance(text, str):
             raise CallFailed(f"the provider returned {type(text).__name__}, not text", billed=True)
-        return to_json({"text": text})
+        return to_json({"text": self._redactor.from_text(text)})
 
     async def close(self) -> None:
         self._caller.close()

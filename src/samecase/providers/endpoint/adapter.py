@@ -17,13 +17,19 @@ from samecase.errors import InputError
 from samecase.messages import Quoted
 from samecase.providers.addresses import secret
 from samecase.providers.base import Adapter, described_files, to_json, written_files
+from samecase.providers.endpoint.identity import (
+    ENVIRONMENT_VARIABLE,
+    identity_of,
+    keys_in_headers,
+)
 from samecase.providers.endpoint.options import SLOT, Http, Polling
-from samecase.providers.failures import CallFailed, TryAgain
+from samecase.providers.failures import CallFailed, RateLimited, StopRun, TryAgain
 from samecase.providers.http_client import Client
 from samecase.providers.http_failures import broken_envelope
 from samecase.records.calls import Question, Reply, Request
 
-_ENVIRONMENT_VARIABLE = re.compile(r"\$\{(\w+)\}")
+_MOST_REFUSED_POLLS = 3
+_LONGEST_TIME_LIMITED = 120.0
 # Not every machine's table of media types knows these.
 _MEDIA_TYPES = {
     ".docx": "application/vnd.openxmlformats-officedocument.wordprocessingml.document",
@@ -35,7 +41,7 @@ class EndpointAdapter(Adapter):
     def __init__(self, http: Http, timeout: float) -> None:
         self._http = http
         self._timeout = timeout
-        self.identity = f"{http.method} {http.url}"
+        self.identity = identity_of(http)
         self._client: Client | None = None
         self._secrets: dict[str, str] = {}
 
@@ -99,7 +105,7 @@ class EndpointAdapter(Adapter):
         if http.poll:
             templates.append(http.poll.url)
         for template in templates:
-            for variable in _ENVIRONMENT_VARIABLE.findall(template):
+            for variable in ENVIRONMENT_VARIABLE.findall(template):
                 self._secrets[variable] = secret(variable, needed_by=http.url)
         headers = {}
         for name, template in http.headers.items():
@@ -109,10 +115,10 @@ class EndpointAdapter(Adapter):
             # The body's own type has the boundary that an upload needs.
             if name.lower() != "content-type":
                 headers[name] = value
-        return Client(http.url, headers, self._secrets, self._timeout)
+        return Client(http.url, headers, self._secrets | keys_in_headers(http), self._timeout)
 
     def _with_secrets(self, template: str) -> str:
-        return _ENVIRONMENT_VARIABLE.sub(lambda match: self._secrets[match[1]], template)
+        return ENVIRONMENT_VARIABLE.sub(lambda match: self._secrets[match[1]], template)
 
     def _form(self, request: Request) -> aiohttp.FormData:
         form = aiohttp.FormData(quote_fields=False, default_to_multipart=True)
@@ -130,6 +136,8 @@ class EndpointAdapter(Adapter):
         """The reply that says the job is done. Trouble here never submits the case again."""
         url = self._poll_url(poll, submitted)
         deadline = time.monotonic() + self._timeout
+        last_deadline = deadline + _LONGEST_TIME_LIMITED
+        refusals = 0
         while time.monotonic() < deadline:
             wait = poll.every
             try:
@@ -137,7 +145,19 @@ class EndpointAdapter(Adapter):
                 state = _parsed(raw)
             except TryAgain as failure:
                 wait = max(wait, failure.wait or 0)
+                if isinstance(failure, RateLimited):
+                    # The job may well be done, so this wait is not held against it.
+                    deadline = min(deadline + wait, last_deadline)
+            except CallFailed as failure:
+                # A 404 here is about this job, which may not be listed yet, and not the address.
+                if isinstance(failure, StopRun) and failure.status != 404:
+                    raise
+                refusals += 1
+                if refusals == _MOST_REFUSED_POLLS:
+                    cause = failure.message
+                    raise CallFailed("the job cannot be polled: ", cause, billed=True) from None
             else:
+                refusals = 0
                 if _value_at(poll.failed, state):
                     said = Quoted(json.dumps(state)[:200])
                     raise CallFailed("the job failed (", said, ")", billed=True)
