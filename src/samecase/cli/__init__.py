@@ -1,7 +1,6 @@
 """The command line: one module a verb. Each imports what it needs only when it runs."""
 
 import gc
-import sys
 
 import typer
 
@@ -23,6 +22,8 @@ from samecase.cli import (
     store,
 )
 from samecase.cli.exits import BAD_INPUT, INTERRUPTED
+from samecase.cli.guards import leave
+from samecase.cli.streams import prepare_streams
 from samecase.errors import InputError
 
 app = typer.Typer(
@@ -63,17 +64,17 @@ def _options(
 def main() -> None:
     # Nearly all that a command allocates lasts or is freed at once, so seeking cycles is waste.
     gc.set_threshold(50_000)
-    for stream in (sys.stdout, sys.stderr):
-        # A console that cannot show a name should not lose the result over it.
-        getattr(stream, "reconfigure", dict)(errors="replace")
+    prepare_streams()
     try:
         app()
     except InputError as error:
         from samecase.cli.output import say
 
         say(f"error: {error}")
-        sys.exit(BAD_INPUT)
+        leave(BAD_INPUT)
     except KeyboardInterrupt:
-        sys.exit(INTERRUPTED)
+        leave(INTERRUPTED)
+    except SystemExit as ending:
+        leave(ending.code)
     finally:
         gc.freeze()  # Otherwise the interpreter goes through every object once more as it exits.

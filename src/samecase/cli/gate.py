@@ -1,7 +1,8 @@
 """`samecase gate`: judges a release, and exits with the verdict."""
 
+from contextlib import ExitStack
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -9,6 +10,9 @@ from samecase.cli import options
 from samecase.cli.exits import GATE_FAILED, GATE_INCONCLUSIVE, RUN_BROKEN
 from samecase.cli.options import option
 from samecase.cli.run import collecting
+
+if TYPE_CHECKING:
+    from samecase.pipeline.options import Options
 
 _EXITS = {"pass": 0, "fail": GATE_FAILED, "inconclusive": GATE_INCONCLUSIVE, "broken": RUN_BROKEN}
 
@@ -28,31 +32,32 @@ def gate(
     as_json: options.AsJson = False,
 ) -> None:
     """Collect a fresh batch and judge it against limits. Exits 0 only if it passes."""
-    import samecase
     from samecase.cli.output import say, show
     from samecase.files.writing import check_writable
-    from samecase.study.loading import study_file
+    from samecase.gate.naming import how_to_go_on
+    from samecase.gate.running import open_gate
+    from samecase.study.loading import load_study, study_file
 
     report = report or study_file(study).with_suffix(".gate.report.html")
     # A file that cannot be written should show before the calls are paid for.
     for path in filter(None, (save_baseline, junit, markdown, decisions, report)):
         check_writable(path, inputs=[study_file(study)])
-    with collecting() as progress:
-        result = samecase.gate(
-            study,
-            baseline=baseline,
-            concurrency=concurrency,
-            progress=progress,
-            max_calls=max_calls,
-            max_dollars=max_dollars,
-        )
-    if junit:
-        result.write_junit(junit, text=not no_text)
-    if markdown:
-        result.write_markdown(markdown, text=not no_text)
-    if save_baseline and result.verdict == "pass":
-        result.write_baseline(save_baseline)
-    elif save_baseline:
-        say("No baseline was saved, since the gate did not pass.")
-    show(result, as_json, report, no_text, decisions)
+    with ExitStack() as until_delivered:
+        with collecting(how_to_go_on()) as progress:
+            how: Options = {
+                "concurrency": concurrency,
+                "progress": progress,
+                "max_calls": max_calls,
+                "max_dollars": max_dollars,
+            }
+            result = until_delivered.enter_context(open_gate(load_study(study), baseline, how))
+        if junit:
+            result.write_junit(junit, text=not no_text)
+        if markdown:
+            result.write_markdown(markdown, text=not no_text)
+        if save_baseline and result.verdict == "pass":
+            result.write_baseline(save_baseline)
+        elif save_baseline:
+            say("No baseline was saved, since the gate did not pass.")
+        show(result, as_json, report, no_text, decisions)
     raise typer.Exit(_EXITS[result.verdict])

@@ -12,6 +12,7 @@ import typer
 
 from samecase.cli import options
 from samecase.cli.exits import INTERRUPTED, RUN_BROKEN
+from samecase.cli.guards import guarded
 from samecase.cli.options import option
 from samecase.errors import InputError
 
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     from samecase.pipeline.options import Options
 
 _SHARD = re.compile(r"(?P<number>\d{1,6})/(?P<count>\d{1,6})")
+_RUN_AGAIN = "The answers so far are stored; run the same command to go on."
 
 
 def run(
@@ -74,16 +76,16 @@ def run(
 
 
 @contextmanager
-def collecting() -> Iterator["Progress"]:
+def collecting(how_to_go_on: str = _RUN_AGAIN) -> Iterator["Progress"]:
     """Wraps the collecting of answers: gives a callback for progress, and handles Ctrl-C."""
     from samecase.cli.output import progress, say
 
     try:
         # What a user's function prints must not end up in the JSON.
-        with progress() as report_progress, redirect_stdout(sys.stderr):
+        with guarded(), progress() as report_progress, redirect_stdout(sys.stderr):
             yield report_progress
     except KeyboardInterrupt:
-        say("Interrupted. The answers so far are stored; run the same command to go on.")
+        say(f"Interrupted. {how_to_go_on}")
         raise typer.Exit(INTERRUPTED) from None
 
 

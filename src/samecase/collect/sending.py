@@ -16,6 +16,7 @@ from samecase.collect.streaks import Streak, cases_of, is_answered
 from samecase.collect.writing import CallWriter, Writer
 from samecase.messages import Message
 from samecase.providers.failures import CallFailed, RateLimited, StopRun, TryAgain
+from samecase.providers.python_calls import PythonCaller
 from samecase.records.calls import Call, Request
 from samecase.records.targets import Budget
 from samecase.store.records import Record
@@ -264,6 +265,11 @@ class Sender:
         if seconds:
             with contextlib.suppress(TimeoutError):
                 await asyncio.wait_for(self._stopping.wait(), seconds)
+
+
+def calls_given_up() -> int:
+    """How many calls to Python code this process has stopped waiting for."""
+    return PythonCaller.calls_given_up
 
 
 def _limiters_by_step(asker: Asker, concurrency: int | None, share: float) -> dict[Step, _Limiters]:

@@ -25,7 +25,12 @@ def load_function(reference: str, folder: Path) -> Callable[..., Any]:
         else:
             module = importlib.import_module(source)
         function: Callable[..., Any] = getattr(module, name)
-    except (Exception, SystemExit) as error:
+    except SystemExit as error:
+        raise InputError(
+            f'the function "{reference}" cannot be loaded, since importing it calls '
+            f'sys.exit({error.code!r}). Put that under `if __name__ == "__main__":`.'
+        ) from None
+    except Exception as error:
         raise InputError(
             f'the function "{reference}" cannot be loaded ({type(error).__name__}: {error}). '
             "Write it as file.py:name or module:name."

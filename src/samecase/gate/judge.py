@@ -119,6 +119,7 @@ class Consultation:
     obstacles: tuple[Limit, ...] = ()
     """Otherwise why not, as a result that blocks the release."""
     calls_made: int = 0
+    was_stopped: bool = False
 
 
 def consult_judge(spec: Gate, collected: Collected, how: RunOptions) -> Consultation:
@@ -140,7 +141,8 @@ def consult_judge(spec: Gate, collected: Collected, how: RunOptions) -> Consulta
             "Choose another judge."
         )
     if graded.broken:
-        return _needs_rework(Quoted(graded.broken.rstrip(".")), graded.calls_made)
+        unusable = _needs_rework(Quoted(graded.broken.rstrip(".")), graded.calls_made)
+        return replace(unusable, was_stopped=graded.was_stopped)
     cause = why_uncalibrated(study, served_by(graded))
     if cause:
         return _needs_rework(cause, graded.calls_made)

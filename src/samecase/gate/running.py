@@ -1,10 +1,10 @@
 """The release gate's steps: collect a fresh batch, measure it, and judge it against limits."""
 
-import json
-import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import Unpack
+from typing import NamedTuple, Unpack
 
 from samecase.collect.runner import RunOptions
 from samecase.gate.baselines import (
@@ -17,23 +17,24 @@ from samecase.gate.baselines import (
 from samecase.gate.grading import served_by
 from samecase.gate.judge import consult_judge
 from samecase.gate.measuring import Rule, load_rules, measure
+from samecase.gate.naming import NamedRun, named_run
 from samecase.gate.observations import observe
 from samecase.gate.preparing import PreparedGate, prepare_gate
 from samecase.gate.result import GateResult
 from samecase.gate.spec import Gate
 from samecase.gate.sweep import threshold_sweep
 from samecase.gate.verdict import judge_limits, unmet_preconditions
+from samecase.messages import Message
 from samecase.pipeline.analysing import analyse
 from samecase.pipeline.collecting import Collector
+from samecase.pipeline.notices import earlier_answers
 from samecase.pipeline.options import Options, StudySource, run_options
 from samecase.pipeline.records import Collected
 from samecase.pipeline.waiting import wait_for
+from samecase.records.decisions import ANSWERED
 from samecase.report.contents import Contents
-from samecase.store.store import Store
+from samecase.store.store import Store, new_batch
 from samecase.study.loading import Study, load_study
-
-_RESUMABLE_SECONDS = 6 * 3600
-_COMMIT_VARIABLES = ("SAMECASE_RUN", "GITHUB_SHA", "CI_COMMIT_SHA", "GIT_COMMIT")
 
 
 def gate(
@@ -44,16 +45,41 @@ def gate(
     **options: Unpack[Options],
 ) -> GateResult:
     """Ask the system afresh, and judge it against the study's limits and the last release."""
-    return gate_study(load_study(study, folder), baseline, options)
+    with open_gate(load_study(study, folder), baseline, options) as result:
+        return result
 
 
 def gate_study(given: Study, baseline: str | Path | None, options: Options) -> GateResult:
-    """As `gate`, for a study that is already loaded."""
+    """As `gate`, for a study that is already loaded. It never goes on with an earlier try."""
+    return _try_gate(given, baseline, options, None).result
+
+
+@contextmanager
+def open_gate(given: Study, baseline: str | Path | None, options: Options) -> Iterator[GateResult]:
+    """A named run can be taken up again until its verdict has been delivered, inside this block."""
+    run = named_run(given)
+    result, is_over = _try_gate(given, baseline, options, run)
+    yield result
+    if run and is_over:
+        with Store.open(given.store_path) as store:
+            store.finish_batch(run.name)
+
+
+class _Try(NamedTuple):
+    result: GateResult
+    is_over: bool
+    """Another try has nothing to go on with."""
+
+
+def _try_gate(
+    given: Study, baseline: str | Path | None, options: Options, run: NamedRun | None
+) -> _Try:
     how = run_options(given, options)
     rules = load_rules(given)
-    run_name = _name_of_run(given)
-    with Store.open(given.store_path) as store:
-        batch = store.fresh_batch(run_name, _RESUMABLE_SECONDS)
+    batch = new_batch()
+    if run:
+        with Store.open(given.store_path) as store:
+            batch = store.batch_of_run(run.name, batch, run.resumable_for)
     collector = Collector(how, runs_earlier_studies=False)
     prepared_gate = prepare_gate(given, batch, collector)
     last_release = load_baseline(baseline, prepared_gate.identity) if baseline else None
@@ -62,14 +88,21 @@ def gate_study(given: Study, baseline: str | Path | None, options: Options) -> G
     collected = wait_for(collector.collect(prepared_gate.prepared))
     collected = replace(collected, calls_made=collector.calls_made)  # With the marker's.
     contents = _analyse(collected, prepared_gate.spec)
+    if run:
+        contents = _under_a_name(contents, collected, run)
     if contents.broken:
-        result = GateResult(contents, None, collected.calls_made)
-    else:
-        result = _assess(prepared_gate, rules, last_release, collected, contents, how)
+        return _Try(GateResult(contents, None, collected.calls_made), not contents.resumable)
+    return _assess(prepared_gate, rules, last_release, collected, contents, how)
 
-    with Store.open(given.store_path) as store:
-        store.finish_batch(run_name)
-    return result
+
+def _under_a_name(contents: Contents, collected: Collected, run: NamedRun) -> Contents:
+    notices = list(contents.notices)
+    if earlier_answers(collected).len():
+        notices.insert(0, Message(f"This gate resumed the run that {run.variable} names."))
+    # If nothing could be read, the system may be mended next, and its old replies must not count.
+    statuses = set(collected.decisions.table["status"])
+    only_unreadable = statuses != {"failed"} and statuses.isdisjoint(ANSWERED)
+    return replace(contents, notices=notices, resumable=not only_unreadable)
 
 
 def _assess(
@@ -79,7 +112,7 @@ def _assess(
     collected: Collected,
     contents: Contents,
     how: RunOptions,
-) -> GateResult:
+) -> _Try:
     """Adds the judged limits to the analysis of a batch."""
     consultation = consult_judge(prepared_gate.spec, collected, how)
     observations = observe(prepared_gate, collected.decisions, contents, consultation.grades)
@@ -106,13 +139,8 @@ def _assess(
         about_limits=evidence,
     )
     baseline = make_baseline(prepared_gate.identity, measured.metrics, scope, served_by(collected))
-    return GateResult(contents, baseline, collected.calls_made + consultation.calls_made)
-
-
-def _name_of_run(study: Study) -> str:
-    """An interrupted gate goes on with its batch only under the same study and commit."""
-    commits = [os.environ.get(variable) for variable in _COMMIT_VARIABLES]
-    return json.dumps([study.name, *commits])
+    result = GateResult(contents, baseline, collected.calls_made + consultation.calls_made)
+    return _Try(result, is_over=not consultation.was_stopped)
 
 
 def _analyse(collected: Collected, spec: Gate) -> Contents:

@@ -5,6 +5,7 @@ from samecase.messages import Message, Quoted
 from samecase.pipeline.case_checks import checks_before_calls, sitting_out_notices
 from samecase.pipeline.facts import documents_of, facts_of_study
 from samecase.pipeline.freezing import Intentions, frozen_check, plan_hash
+from samecase.pipeline.notices import run_notices
 from samecase.pipeline.outlook import next_step, sampling_check
 from samecase.pipeline.records import Collected
 from samecase.records.findings import Check, fault, passed
@@ -36,8 +37,8 @@ def analyse(collected: Collected) -> Contents:
         inference=intended.analysis,
         facts=facts_of_study(plan, decisions) | {"Plan hash": _plan_hash(collected)},
         broken=collected.broken,
-        notices=sitting_out_notices(plan),
         next_step=next_step(collected, found.findings, intended.analysis.alpha),
+        notices=[*sitting_out_notices(plan), *run_notices(collected)],
         document_of=documents_of(plan),
     )
 

@@ -1,5 +1,6 @@
 """The stage that gets a plan answered, from the store or by calls."""
 
+import time
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -133,6 +134,7 @@ async def collect(
 ) -> Collected:
     """Only `blocks` if they are given, and otherwise the whole study."""
     study = prepared.plan.study
+    started = time.time()
     with Store.open(study.store_path) as store:
         corrected.note_start(store, prepared.plan)
         plan = prepared.plan.with_waves(
@@ -159,6 +161,7 @@ async def collect(
         fingerprints=run.fingerprints,
         calls_made=run.calls_made,
         budget_left=run.budget_left,
+        started=started,
         was_stopped=run.stop is not None,
         broken=broken,
     )

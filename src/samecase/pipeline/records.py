@@ -55,6 +55,8 @@ class Collected:
     fingerprints: bytes
     calls_made: int
     budget_left: Budget
+    started: float
+    """In seconds since 1970. Answers from before then were stored by an earlier run."""
     was_stopped: bool
     broken: str | None
     """Why the answers mean nothing, if the run was stopped or too many calls failed."""

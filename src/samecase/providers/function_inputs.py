@@ -78,10 +78,10 @@ class _Reader:
             owner, function = function.__self__, function.__func__
         elif not inspect.isroutine(function):
             owner = function
-        function = inspect.unwrap(function)
+        decorated, function = function, inspect.unwrap(function)
         if isinstance(function, FunctionType):
             self._visited[id(function)] = function
-            named += self._used_by(function)
+            named += [*self._used_by(function), ("decorator", decorated)]
         parts = self._described([each for each in named if not isinstance(each[1], _PLAIN)], 0)
         if isinstance(function, FunctionType):
             parts += self._described(list((function.__kwdefaults__ or {}).items()), 0)
@@ -95,7 +95,12 @@ class _Reader:
     def _described(self, named: list[tuple[str, Any]], depth: int) -> list[str]:
         parts = []
         for name, value in named:
-            description = "" if name in self.written else self._describe(value, depth + 1)
+            if name in self.written:
+                continue
+            try:
+                description = self._describe(value, depth + 1)
+            except Exception:  # A lazy proxy can raise anything when it is looked at.
+                continue
             if description:
                 parts.append(f"{name}={description}")
         return parts

@@ -69,6 +69,9 @@ def _settle(future: asyncio.Future[_Outcome], outcome: _Outcome) -> None:
 class PythonCaller:
     """`billed` says whether a budget counts a call that raises in full."""
 
+    calls_given_up = 0
+    """In this process. Each may have left a thread behind."""
+
     def __init__(self, timeout: float, *, billed: bool = False) -> None:
         self._timeout = timeout
         self._billed = billed
@@ -98,6 +101,7 @@ class PythonCaller:
             # The next call waits meanwhile, since the function may not be safe to run twice.
             await asyncio.wait([outcome], timeout=self._grace)
         except asyncio.CancelledError:
+            PythonCaller.calls_given_up += 1
             thread.interrupt()
             raise
         if outcome.done():
@@ -123,12 +127,14 @@ class PythonCaller:
         except (Exception, SystemExit, asyncio.CancelledError) as error:
             task = asyncio.current_task()
             if task and task.cancelling():
+                PythonCaller.calls_given_up += 1
                 raise asyncio.CancelledError from None
             if limit.expired():
                 raise self._too_late() from None
             return _Outcome(error=error)
 
     def _too_late(self) -> CallFailed:
+        PythonCaller.calls_given_up += 1
         return CallFailed(f"no answer within {self._timeout:g} s", billed=True)
 
     def close(self) -> None:

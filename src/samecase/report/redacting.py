@@ -29,6 +29,7 @@ def without_text(contents: Contents) -> Contents:
         limits=[replace(limit, detail=_own_words(limit.detail)) for limit in contents.limits],
         facts={key: _own_words(fact, LEFT_OUT) for key, fact in contents.facts.items()},
         broken=contents.broken and _own_words(contents.broken),
+        notices=list(map(_own_words, contents.notices)),
         document_of=None,
         redacted=True,
     )

@@ -76,7 +76,7 @@ def _how_to_go_on(contents: Contents) -> str:
         return contents.next_step
     if contents.resumable:
         return "Answers so far are stored; running again retries only the rest."
-    return "Running the gate again asks everything afresh."
+    return "Running the gate again asks everything afresh. With SAMECASE_RUN set, a gate can go on."
 
 
 def _statements(contents: Contents, *, for_gate: bool) -> Iterator[str]:

@@ -192,11 +192,13 @@ class Store:
                 self.db.executemany("INSERT OR IGNORE INTO arms VALUES (?, ?, ?)", rows)
         return waves
 
-    def fresh_batch(self, run: str, resumable_for: float) -> str:
-        """A new label, unless this run was interrupted within that many seconds."""
+    def batch_of_run(self, run: str, otherwise: str, resumable_for: float) -> str:
+        """The batch of an unfinished run that began within that many seconds."""
+        now = time.time()
         with self.transaction():
-            self.db.execute("DELETE FROM unfinished WHERE time < ?", (time.time() - resumable_for,))
-            row = (run, f"gate {uuid.uuid4().hex[:12]}", time.time())
+            expired = "DELETE FROM unfinished WHERE run = ? AND time < ?"
+            self.db.execute(expired, (run, now - resumable_for))
+            row = (run, otherwise, now)
             self.db.execute("INSERT OR IGNORE INTO unfinished VALUES (?, ?, ?)", row)
             query = "SELECT batch FROM unfinished WHERE run = ?"
             return str(self.db.execute(query, (run,)).fetchone()[0])
@@ -219,6 +221,11 @@ class Store:
         starts = range(0, len(joined), KEY_BYTES)
         trials = frozenset(joined[start : start + KEY_BYTES] for start in starts)
         return Frozen(plan_hash, frozen_at, analysis, trials)
+
+
+def new_batch() -> str:
+    """A label under which nothing is stored."""
+    return f"gate {uuid.uuid4().hex[:12]}"
 
 
 def _make_folder_for(path: Path) -> None:

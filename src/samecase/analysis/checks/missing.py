@@ -1,6 +1,7 @@
 """Whose answers are missing, and how far could they move a gap?"""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import polars as pl
@@ -142,6 +143,11 @@ def _never_answered(table: pl.DataFrame, is_missing: pl.Expr) -> Message:
     return Message(" Never answered: ", Quoted(listing(levels["level"].sort(), 5)), ".")
 
 
+def cases_without_answers(table: pl.DataFrame) -> list[str]:
+    cases = table.group_by("case").agg(answered=pl.col("status").is_in(ANSWERED).any())
+    return cases.filter(~pl.col("answered"))["case"].sort().to_list()
+
+
 def why_broken(decisions: Decisions) -> str | None:
     """Why the result means nothing, if too many calls went unanswered."""
     table = decisions.table
@@ -149,6 +155,12 @@ def why_broken(decisions: Decisions) -> str | None:
         return None
     is_failed = pl.col("status") == "failed"
     share = table.select(is_failed.mean()).item()
+    lost = cases_without_answers(table) if share else []
+    if len(lost) == 1 and table["case"].n_unique() > 1:
+        # One bad case costs only that case, however few there are.
+        table = table.filter(pl.col("case") != lost[0])
+        decisions = replace(decisions, table=table)
+        share = table.select(is_failed.mean()).item()
     if share:
         groups = by_group(decisions, is_failed)
         if share > MOST_FAILED or any(each.rate > MOST_FAILED_IN_A_GROUP for each in groups):
