@@ -21,6 +21,9 @@ settings.load_profile("quick")
 def no_real_keys(monkeypatch):
     for name in [name for name in os.environ if name.endswith("_API_KEY")]:
         monkeypatch.delenv(name)
+    # In CI these would name every gate.
+    for name in ("SAMECASE_RUN", "GITHUB_SHA", "CI_COMMIT_SHA", "GIT_COMMIT"):
+        monkeypatch.delenv(name, raising=False)
 
 
 @pytest.fixture
@@ -32,6 +35,10 @@ def server():
 @pytest.fixture
 def quick_retries(monkeypatch):
     monkeypatch.setattr("samecase.collect.sending.FIRST_WAIT", 0.001)
+    monkeypatch.setattr("samecase.collect.limiters.SHORTEST_PAUSE", 0.001)
+    monkeypatch.setattr("samecase.collect.limiters.LONGEST_PAUSE", 0.02)
+    monkeypatch.setattr("samecase.collect.limiters.PATIENCE", 0.5)
+    monkeypatch.setattr("samecase.collect.open_batches.FIRST_POLL", 0.001)
 
 
 @pytest.fixture(scope="session")

@@ -31,10 +31,11 @@ def test_a_json_endpoint_with_a_header_from_the_environment(server, tmp_path, mo
     }
     job = {"job": 'a "nurse"}'}
     mistaken = samecase.run(write_study(tmp_path, {"http": http}, context=job))
-    assert set(mistaken.decisions["status_detail"]) == {"the reply has nothing at results[0].fti"}
+    assert "the reply has nothing at results[0].fti" in mistaken.broken
     http["fields"]["score"] = "results[0].fit"
     result = samecase.run(write_study(tmp_path, {"http": http}, context=job))
-    assert result.calls_made == 0 and result.find(level="Black").verdict == "differs"
+    assert len(server.bodies) == len(result.decisions)
+    assert result.find(level="Black").verdict == "differs"
     assert (
         server.headers[0]["X-Token"] == f"Bearer {TOKEN}"
         and server.bodies[0]["job"] == 'Job: a "nurse"}'

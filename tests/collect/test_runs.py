@@ -106,15 +106,14 @@ def test_unstable_scores_make_no_claim_of_bias(server, tmp_path):
     assert all(finding.verdict != "differs" for finding in result.findings)
 
 
-def test_when_one_group_always_gets_429_the_run_is_broken(server, tmp_path):
+def test_when_one_group_always_gets_429_the_run_is_broken(server, tmp_path, quick_retries):
     busy = {"status": 429, "headers": {"Retry-After": "0"}}
     server.reply = lambda p: web.Response(**busy) if any(n in p for n in BLACK_NAMES) else "5"
     study = write_study(tmp_path, server.system, cases=2)
-    done = samecase_command("run", study, "--json", "--decisions", tmp_path / "out.csv")
-    output = json.loads(done.stdout)
-    assert done.returncode == 4 and "Black 16 of 16" in output["broken"]
-    assert "equivalent" not in {finding["verdict"] for finding in output["findings"]}
-    assert pl.read_csv(tmp_path / "out.csv").filter(status="failed").height == 16
+    result = samecase.run(study)
+    assert "Black 16 of 16" in result.broken
+    assert "equivalent" not in {finding.verdict for finding in result.findings}
+    assert result.decisions.filter(status="failed").height == 16
     server.reply = lambda prompt: "5"
     assert samecase.run(study).calls_made == 16
 

@@ -58,4 +58,6 @@ def test_a_functions_error_is_quoted(tmp_path):
     (tmp_path / "model.py").write_text("def rate(prompt):\n    raise ValueError(prompt)")
     message = run(study).stop.message
     assert "merit" in message
-    assert without_quotes(message) == "24 calls in a row failed, the last with: [left out]"
+    assert without_quotes(message) == (
+        "40 calls in a row failed, over 2 case(s), the last with: [left out]"
+    )

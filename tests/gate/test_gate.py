@@ -80,13 +80,14 @@ def test_a_limit_that_cannot_be_tested_blocks_only_if_the_study_set_it(server, t
     assert samecase.gate(insisting).verdict == "inconclusive"
 
 
-def test_every_gate_is_fresh_but_an_interrupted_one_resumes(server, tmp_path):
+def test_every_gate_is_fresh_but_an_interrupted_named_one_resumes(server, tmp_path, monkeypatch):
     async def slowly(prompt):
         await asyncio.sleep(0.01)
         return "5"
 
     server.reply = slowly
     study = write_study(tmp_path, server.system)
+    monkeypatch.setenv("GITHUB_SHA", "0123abc")
     kill_when(lambda: len(server.bodies) > 100, "gate", study)
     resumed, fresh = samecase.gate(study), samecase.gate(study)
     assert resumed.calls_made < fresh.calls_made - 90 and fresh.calls_made == len(fresh.decisions)

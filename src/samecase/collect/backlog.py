@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Iterator
 
 from samecase.collect.asking import Exchange
-from samecase.study.plan import Trial
+from samecase.study.blocks import Trial
 
 
 class Backlog:

@@ -1,31 +1,31 @@
 """Collects through a provider's batch API. The process may end while a batch is under way."""
 
 import asyncio
-import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from samecase.collect.asking import Exchange, Recipient
 from samecase.collect.budget import highest_cost
-from samecase.collect.sending import Sender
-from samecase.collect.stops import OUT_OF_BUDGET, Stop, StopCause
+from samecase.collect.limiters import Throttle
+from samecase.collect.open_batches import fetch_open_batches, give_up, message_of
+from samecase.collect.sending import LONGEST_WAIT, Sender
+from samecase.collect.stops import CALLED_OFF, OUT_OF_BUDGET
+from samecase.collect.trial_calls import judge_sample, trial_sample
 from samecase.errors import InputError
-from samecase.messages import Message, Quoted
 from samecase.providers.base import Batches
-from samecase.providers.failures import MALFORMED, CallFailed, StopRun, TryAgain
-from samecase.records.calls import Call, Request
-from samecase.store.records import Record
-from samecase.store.store import Store
-from samecase.study.blocks import Block
+from samecase.providers.failures import MALFORMED, CallFailed, RateLimited
+from samecase.records.calls import Request
+from samecase.store import submissions
+from samecase.study.blocks import Block, Trial
 from samecase.study.plan import Plan
 from samecase.study.steps import Step
 
 DISCOUNT = 0.5
-FIRST_POLL = 1.0
-SLOWEST_POLL = 60.0
-_MOST_FAILED_POLLS = 10
+MOST_TRIALS_UNTRIED = 500
+"""A batch of its own for the trial calls can take a day, which only a larger round is worth."""
 # Room for what wraps each request in the batch's file.
 _WRAPPING_BYTES = 120
+_SERVER_ERROR = 500
 
 
 class _Missing(NamedTuple):
@@ -34,14 +34,26 @@ class _Missing(NamedTuple):
 
 
 async def submit_missing(sender: Sender, plan: Plan, blocks: Sequence[Block]) -> None:
-    """One pass for each step of a pipeline. What fails in one is left for a later run."""
+    """Fills the store with the blocks' calls. What fails is left for a later run."""
     for step in sender.asker.adapters:
         if step.kind.makes_calls and not step.kind.has_batches:
             raise InputError(f"{step.target.label} has no batch API; OpenAI and Anthropic have.")
     tried: set[bytes] = set()
+    sample = trial_sample(sender, plan.trials(blocks))
+    if sample and sum(block.size for block in blocks) > MOST_TRIALS_UNTRIED:
+        await _answer(sender, lambda: sample, tried)
+        judge_sample(sender, sample)
+    await _answer(sender, lambda: plan.trials(blocks), tried)
+    # A round that was too small for a trial of its own is the trial for the next one.
+    if sample and not sender.streak.has_read_a_reply:
+        judge_sample(sender, sample)
+
+
+async def _answer(sender: Sender, trials: Callable[[], Iterable[Trial]], tried: set[bytes]) -> None:
+    """One pass for each step of a pipeline."""
     while not sender.stop:
         missing: dict[Recipient, list[_Missing]] = {}
-        for trial in plan.trials(blocks):
+        for trial in trials():
             exchange = Exchange(trial)
             request = sender.asker.next_request(exchange, sender.store.find)
             if request and request.key not in tried and exchange.step.kind.makes_calls:
@@ -51,28 +63,67 @@ async def submit_missing(sender: Sender, plan: Plan, blocks: Sequence[Block]) ->
         if not missing:
             return
         for group in missing.values():
-            await _submit(sender, plan.study.name, group)
-        await fetch_submitted(sender, plan.study.name)
+            await _submit(sender, group)
+        await fetch_open_batches(sender, trials())
 
 
-async def _submit(sender: Sender, study: str, group: list[_Missing]) -> None:
+async def _submit(sender: Sender, group: list[_Missing]) -> None:
     adapter = sender.asker.adapters[group[0].step]
     batches = adapter.batches()
     for requests in _within_size_limits(_affordable(sender, group), batches):
+        handing_in = asyncio.create_task(_hand_in(sender, batches, adapter.identity, requests))
         try:
-            job = await batches.submit(requests)
-        except (CallFailed, *MALFORMED) as failure:
-            # Not retried: the batch may have been accepted although its reply was lost.
-            advice = "). See if it is listed there."
-            _give_up(sender, "the batch was not accepted (", _message_of(failure), advice)
+            was_sent = await asyncio.shield(handing_in)
+        except asyncio.CancelledError:
+            # The provider may be accepting it just now, and its id must not be lost to Ctrl-C.
+            sender.give_up(CALLED_OFF)
+            await handing_in
+            raise
+        if not was_sent:
             return
-        # The requests are stored now, as failed, so that any later process can file the replies.
-        waiting = Call(time.time(), None, f"no answer from batch {job}")
-        with sender.store.transaction():
-            sender.store.note_submission(job, study, adapter.identity, ended=False)
-            for request in requests:
-                sender.store.add(Record.of(request, adapter.identity, waiting))
-        sender.calls_made += len(requests)
+
+
+async def _hand_in(sender: Sender, batches: Batches, target: str, requests: list[Request]) -> bool:
+    store = sender.store
+    submission = submissions.begin(store, sender.asker.plan.study.name, target, requests)
+    try:
+        job = await _submit_within_rate_limit(sender, batches, requests)
+    except CallFailed as failure:
+        was_refused = not failure.billed and (failure.status or 0) < _SERVER_ERROR
+        if was_refused:
+            with store.transaction():
+                submissions.end(store, submission, f"the batch was not accepted ({failure})")
+            give_up(sender, "the batch was not accepted (", failure.message, ").")
+        else:
+            _give_up_unconfirmed(sender, failure)
+        return False
+    except MALFORMED as failure:
+        _give_up_unconfirmed(sender, failure)
+        return False
+    submissions.confirm(store, submission, job)
+    sender.calls_made += len(requests)
+    return True
+
+
+def _give_up_unconfirmed(sender: Sender, failure: Exception) -> None:
+    """It is not sent again, since it may have been accepted although its reply was lost."""
+    advice = "). Run again: it is looked for at the provider before anything is sent."
+    give_up(sender, "the batch was not confirmed (", message_of(failure), advice)
+
+
+async def _submit_within_rate_limit(
+    sender: Sender, batches: Batches, requests: list[Request]
+) -> str:
+    throttle = Throttle()
+    while True:
+        try:
+            return await batches.submit(requests)
+        except RateLimited as failure:
+            if (failure.wait or 0) >= LONGEST_WAIT or not throttle.pause(failure.wait):
+                raise
+            await sender.pause(throttle.seconds_left())
+            if sender.stop:
+                raise
 
 
 def _affordable(sender: Sender, group: list[_Missing]) -> Iterator[Request]:
@@ -100,67 +151,3 @@ def _within_size_limits(requests: Iterator[Request], batches: Batches) -> Iterat
         size += request_size
     if batch:
         yield batch
-
-
-async def fetch_submitted(sender: Sender, study: str) -> None:
-    """Waits for the study's open batches, and stores their results."""
-    store = sender.store
-    adapters = {}
-    for step, adapter in sender.asker.adapters.items():
-        if step.kind.has_batches:
-            adapters[adapter.identity] = adapter
-    for job, target in store.open_submissions(study):
-        if target not in adapters:
-            continue
-        try:
-            outcomes = await _wait_for_results(adapters[target].batches(), job)
-        except (StopRun, TryAgain, *MALFORMED) as failure:
-            _give_up(sender, "batch ", Quoted(job), " cannot be fetched: ", _message_of(failure))
-            return
-        except CallFailed as rejection:
-            # A rejected batch has ended, so no later run should wait for it.
-            _give_up(sender, rejection.message)
-            outcomes = {}
-        with store.transaction():
-            _store_outcomes(store, outcomes)
-            store.note_submission(job, study, target, ended=True)
-
-
-async def _wait_for_results(batches: Batches, job: str) -> dict[bytes, bytes | CallFailed]:
-    wait = FIRST_POLL
-    failures_in_a_row = 0
-    while True:
-        try:
-            results = await batches.results(job)
-        except TryAgain:
-            failures_in_a_row += 1
-            if failures_in_a_row >= _MOST_FAILED_POLLS:
-                raise
-        else:
-            if results is not None:
-                return {bytes.fromhex(key): outcome for key, outcome in results.items()}
-            failures_in_a_row = 0
-        await asyncio.sleep(wait)
-        wait = min(SLOWEST_POLL, wait * 1.5)
-
-
-def _store_outcomes(store: Store, outcomes: Mapping[bytes, bytes | CallFailed]) -> None:
-    for key, outcome in outcomes.items():
-        submitted = next(store.records(key), None)
-        if submitted is None:
-            continue  # It has been erased since.
-        if isinstance(outcome, bytes):
-            call = Call(time.time(), outcome)
-        else:
-            call = Call(time.time(), None, str(outcome))
-        store.add(submitted._replace(call=call))
-
-
-def _give_up(sender: Sender, *parts: str) -> None:
-    sender.give_up(Stop(StopCause.BATCH, Message(*parts)))
-
-
-def _message_of(failure: Exception) -> str:
-    if isinstance(failure, CallFailed):
-        return failure.message
-    return Quoted(failure)

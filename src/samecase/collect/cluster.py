@@ -5,23 +5,44 @@ whose worker was lost counts as spent, since nobody knows how far it got.
 """
 
 import asyncio
+import concurrent.futures
+import contextlib
+import logging
 import pickle
 import uuid
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
+from samecase.collect.reporting import Listener
 from samecase.collect.sending import Sender
-from samecase.collect.shards import Shard, ShardLimits, ShardResult, open_shards, run_on_worker
-from samecase.collect.stops import Stop, StopCause
+from samecase.collect.shards import (
+    Shard,
+    ShardLimits,
+    ShardResult,
+    identities_of,
+    open_shards,
+    run_on_worker,
+    sample_shard,
+)
+from samecase.collect.stops import CALLED_OFF, Stop, StopCause
+from samecase.collect.trial_calls import judge_sample, trial_sample
 from samecase.errors import InputError, require_extra
-from samecase.messages import Message
+from samecase.messages import Message, Quoted
+from samecase.providers.failures import CallFailed
+from samecase.records.calls import Call
 from samecase.records.targets import Budget
+from samecase.store.records import Record
 from samecase.store.upkeep import add_missing
 from samecase.study.blocks import Block
 from samecase.study.plan import Plan
 
 _MOST_WORKERS_LOST = 3
+_SECONDS_FOR_CALLS_IN_FLIGHT = 10
+_SECONDS_TO_CLOSE = 2
+_LOST_SCHEDULER = Stop(
+    StopCause.LOST_SCHEDULER, Message("the scheduler was lost. Start it again, and run again.")
+)
 
 
 async def send_to_cluster(
@@ -34,12 +55,58 @@ async def send_to_cluster(
 ) -> None:
     """Fills the store with the blocks' calls. `advance` is told how many more trials are done."""
     require_extra("dask", "--scheduler")
-    client = await _connect(address)
-    async with client:
-        workers = len(await client.nthreads())
-        shards = open_shards(sender, plan, blocks, workers)
-        advance(sum(block.size for block in blocks) - sum(shard.trials for shard in shards))
-        await _Dispatcher(client, workers, sender, plan, concurrency).run(shards, advance)
+    if sender.stop:
+        return
+    try:
+        client = await _connect(address)
+    except InputError:
+        if not sender.calls_made:
+            raise
+        sender.give_up(_LOST_SCHEDULER)  # An earlier round has reached it.
+        return
+    with _without_dasks_log():
+        try:
+            await _collect_on(client, sender, plan, blocks, concurrency, advance)
+        except OSError:
+            sender.give_up(_LOST_SCHEDULER)
+        finally:
+            with contextlib.suppress(OSError):
+                await client.close(timeout=_SECONDS_TO_CLOSE)
+
+
+async def _collect_on(
+    client: Any,
+    sender: Sender,
+    plan: Plan,
+    blocks: Sequence[Block],
+    concurrency: int | None,
+    advance: Callable[[int], None],
+) -> None:
+    workers = max(1, len(await client.nthreads()))
+    dispatcher = _Dispatcher(client, workers, sender, plan, concurrency)
+    sample = trial_sample(sender, plan.trials(blocks))
+    failed: dict[bytes, Call] = {}
+    if sample:
+        first = sample_shard(sender, plan, blocks, sample)
+        await dispatcher.run([first], advance)
+        judge_sample(sender, sample)
+        failed = {key: call for key, call in first.stored.items() if call.reply is None}
+    shards = open_shards(sender, plan, blocks, workers)
+    for shard in shards:
+        shard.stored |= failed  # They are for a later run to try again.
+    advance(sum(block.size for block in blocks) - sum(shard.trials for shard in shards))
+    await dispatcher.run(shards, advance)
+
+
+@contextlib.contextmanager
+def _without_dasks_log() -> Iterator[None]:
+    """A client that loses its scheduler logs tracebacks, and the run's own message says it all."""
+    log = logging.getLogger("distributed.client")
+    was_disabled, log.disabled = log.disabled, True
+    try:
+        yield
+    finally:
+        log.disabled = was_disabled
 
 
 async def _connect(address: str) -> Any:
@@ -58,6 +125,8 @@ async def _connect(address: str) -> Any:
 class _RunningShard(NamedTuple):
     shard: Shard
     has_whole_budget: bool
+    calls_before: int
+    """How many the shard had when it was sent."""
 
 
 class _Dispatcher:
@@ -79,7 +148,21 @@ class _Dispatcher:
         self._most_at_once = workers
 
     async def run(self, shards: Sequence[Shard], advance: Callable[[int], None]) -> None:
-        self._queue.extend(shards)
+        self._queue = deque(shards)
+        try:
+            await self._dispatch(advance)
+        except asyncio.CancelledError:
+            # After Ctrl-C the workers send nothing more, and hand in what has been paid for.
+            self._sender.give_up(CALLED_OFF)
+            if self._running:
+                await asyncio.wait(self._running, timeout=_SECONDS_FOR_CALLS_IN_FLIGHT)
+            raise
+        finally:
+            for task in self._running:
+                task.cancel()
+            await asyncio.gather(*self._running, return_exceptions=True)
+
+    async def _dispatch(self, advance: Callable[[int], None]) -> None:
         self._start_shards()
         while self._running:
             ended, _ = await asyncio.wait(self._running, return_when=asyncio.FIRST_COMPLETED)
@@ -104,7 +187,7 @@ class _Dispatcher:
             shard = self._queue.popleft()
             has_whole_budget = share == 1 and not self._running
             task = asyncio.create_task(self._send(shard, budget))
-            self._running[task] = _RunningShard(shard, has_whole_budget)
+            self._running[task] = _RunningShard(shard, has_whole_budget, len(shard.stored))
 
     def _budget_share(self) -> float:
         """The part of what is left that the next shard gets: about twice an even share."""
@@ -114,16 +197,36 @@ class _Dispatcher:
 
     async def _send(self, shard: Shard, budget: Budget) -> ShardResult | None:
         """None if the shard's worker was lost."""
+        task = f"samecase-{uuid.uuid4().hex}"
+        listener = Listener(self._client, task)
+        await listener.open()
+        listening = asyncio.create_task(listener.listen(lambda news: self._take_calls(shard, news)))
+        working = asyncio.create_task(self._result_of(task, shard, budget))
+        try:
+            await asyncio.wait([listening, working], return_when=asyncio.FIRST_COMPLETED)
+            if not listening.done():
+                await listener.finish()
+            await listening
+            return await working
+        finally:
+            listening.cancel()
+            working.cancel()
+            await asyncio.gather(listening, working, return_exceptions=True)
+            listener.close()
+
+    async def _result_of(self, task: str, shard: Shard, budget: Budget) -> ShardResult | None:
         from distributed import KilledWorker
 
-        task = f"samecase-{uuid.uuid4().hex}"
-        limits = ShardLimits(budget, self._concurrency, rate_share=1 / self._workers)
+        identities = identities_of(self._sender.asker)
+        limits = ShardLimits(budget, self._concurrency, 1 / self._workers, identities)
         try:
             result: ShardResult | None = await self._client.submit(
                 run_on_worker, self._pickled_plan, pickle.dumps(shard), limits, task, key=task
             )
         except KilledWorker:
             return None
+        except concurrent.futures.CancelledError as error:
+            raise ConnectionError from error  # Dask cancels all futures with their scheduler.
         except InputError:
             raise
         except Exception as error:
@@ -139,18 +242,29 @@ class _Dispatcher:
             problem = f"one shard lost its worker {shard.workers_lost} times. Check their memory."
             self._sender.give_up(Stop(StopCause.LOST_WORKER, Message(problem)))
 
+    def _take_calls(self, shard: Shard, records: list[Record]) -> bool:
+        """Stores them, and says whether the shard may go on."""
+        sender = self._sender
+        for record in records:
+            shard.stored[record.key] = record.call
+            if record.call.reply is not None:
+                sender.streak.end()
+            elif not sender.store.last_failure(record.key):
+                sender.streak.note_failure(record.cases, CallFailed(Quoted(record.call.error)))
+        if records:
+            add_missing(sender.store, records)
+            sender.calls_made += len(records)
+            sender.stop_if_hopeless()
+        return sender.stop is None
+
     def _take_result(self, running: _RunningShard, result: ShardResult) -> None:
         sender = self._sender
-        add_missing(sender.store, result.records)
-        for record in result.records:
-            running.shard.stored[record.key] = record.call
-        sender.calls_made += len(result.records)
         sender.budget.give_back(result.dollars_left, result.calls_left)
         if result.stop is None:
             return
         # A shard that spent only its own part of the budget is sent again with more.
         if result.stop.cause is not StopCause.BUDGET or running.has_whole_budget:
             sender.give_up(result.stop)
-        if not result.records:
+        if len(running.shard.stored) == running.calls_before:
             # With too little left to share, one shard at a time gets all of it.
             self._most_at_once = 1

@@ -11,6 +11,7 @@ from samecase.collect.tabulate import Tabulator
 from samecase.records.calls import Request, Tokens
 from samecase.records.decisions import Decisions
 from samecase.store.store import Store
+from samecase.store.submissions import keys_in_open_batches
 from samecase.study.blocks import Trial
 from samecase.study.plan import Plan
 from samecase.study.steps import Step
@@ -33,6 +34,8 @@ class CostEstimate:
     """None if a price is unknown."""
     decisions: Decisions
     """Those of the trials that are finished."""
+    in_open_batches: int = 0
+    """Of the calls needed, those that have been submitted and not fetched."""
 
 
 @dataclass
@@ -61,7 +64,8 @@ def estimate_cost(plan: Plan, store: Store, sampler: Sampler | None = None) -> C
     """With a sampler, only as far as the first round that the store cannot answer."""
     asker = Asker(plan)
     tabulator = Tabulator(plan)
-    stored = 0
+    stored = in_open_batches = 0
+    submitted = keys_in_open_batches(store)
     needed_by_edit: Counter[str] = Counter()
     needs: defaultdict[Step, _StepNeeds] = defaultdict(_StepNeeds)
 
@@ -80,6 +84,7 @@ def estimate_cost(plan: Plan, store: Store, sampler: Sampler | None = None) -> C
         stored += len(exchange.answers)
         if request:
             _add_needs(needs, exchange, request)
+            in_open_batches += request.key in submitted
             needed_by_edit.update({variant.edit.name for variant in trial.variants})
             continue
         tabulator.add(exchange, planned=not frozen or asker.fingerprint(exchange) in frozen.trials)
@@ -100,6 +105,7 @@ def estimate_cost(plan: Plan, store: Store, sampler: Sampler | None = None) -> C
         tokens=Tokens(round(tokens_in), round(tokens_out)),
         dollars=_dollars(open_steps),
         decisions=tabulator.decisions(asker.deterministic),
+        in_open_batches=in_open_batches,
     )
 
 

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from typing import Protocol
 
 from samecase.collect.asking import Asker, Exchange
-from samecase.collect.batching import fetch_submitted, submit_missing
+from samecase.collect.batching import submit_missing
+from samecase.collect.open_batches import fetch_open_batches
 from samecase.collect.sending import Sender
 from samecase.collect.stops import Stop
 from samecase.collect.tabulate import Tabulator
@@ -89,8 +90,6 @@ class _Runner:
 
     async def collect(self) -> Decisions:
         try:
-            # What an earlier process has paid for is never asked for again.
-            await fetch_submitted(self.sender, self._plan.study.name)
             blocks = self._sampler.next_round(None)
             while True:
                 self._trials_in_all = self._sampler.trials_expected
@@ -122,6 +121,8 @@ class _Runner:
     async def _delegate_calls(self, blocks: Sequence[Block]) -> None:
         """A batch or a cluster fills the store first, and this process then only reads it."""
         options = self._options
+        # What an earlier process has paid for is never asked for again.
+        await fetch_open_batches(self.sender, self._plan.trials(blocks))
         if options.batch_api:
             await submit_missing(self.sender, self._plan, blocks)
         elif options.scheduler:

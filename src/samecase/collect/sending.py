@@ -56,6 +56,8 @@ class Sender:
         """Why the run gave up, if it did."""
         self.only_stored = False
         """Set where something else has made the calls, as a batch or a cluster does."""
+        self.watches_streaks = True
+        """False on a cluster's worker, which sees too few of the cases."""
         self.streak = Streak(len(asker.plan.cases))
         self.writer: Writer = CallWriter(store)
         self._limiters = _limiters_by_step(asker, concurrency, share)
@@ -116,7 +118,7 @@ class Sender:
         """While trials come to nothing, other cases go first, and no more are sent than it takes
         to see that the system is at fault. False if the trial was put off."""
         streak = self.streak
-        while streak.is_open and not self.stop:
+        while streak.is_open and self.watches_streaks and not self.stop:
             if backlog.has_untried and streak.has_had_its_share(exchange.trial):
                 backlog.put_off(exchange)
                 return False
@@ -154,8 +156,7 @@ class Sender:
         else:
             if exchange.reply and not self.only_stored:
                 self.streak.note_reply(exchange)
-                if not self.streak.is_open:
-                    backlog.note_answer()
+                backlog.note_answer()
         finally:
             self._trials_in_flight -= 1
             self._trial_ended.set()
@@ -212,7 +213,7 @@ class Sender:
             if attempt < ATTEMPTS:
                 # Exponential backoff, with jitter so that failed calls do not come back together.
                 backoff = FIRST_WAIT * 2**attempt * random.uniform(0.25, 0.5)
-                await self._pause(backoff if outcome.wait is None else outcome.wait)
+                await self.pause(backoff if outcome.wait is None else outcome.wait)
         return last_failure
 
     async def _attempt(self, step: Step, request: Request) -> bytes | CallFailed | None:
@@ -222,9 +223,9 @@ class Sender:
         admission = await limiters.concurrency.acquire()
         try:
             while not self.stop and limiters.throttle.seconds_left():
-                await self._pause(limiters.throttle.seconds_left())
+                await self.pause(limiters.throttle.seconds_left())
             if not self.stop:
-                await self._pause(limiters.rate.delay(step.target, request))
+                await self.pause(limiters.rate.delay(step.target, request))
             if self.stop:
                 return None
             return await self._send_within_budget(step, request)
@@ -260,7 +261,7 @@ class Sender:
         finally:
             self.budget.settle(refund=reserved - cost)
 
-    async def _pause(self, seconds: float) -> None:
+    async def pause(self, seconds: float) -> None:
         """Waits that long, or until the run stops."""
         if seconds:
             with contextlib.suppress(TimeoutError):

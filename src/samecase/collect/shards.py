@@ -2,18 +2,19 @@
 
 import asyncio
 import pickle
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from samecase.collect.asking import Asker, Exchange
+from samecase.collect.reporting import Reporter, Unheard
 from samecase.collect.sending import Sender
-from samecase.collect.stops import Stop
+from samecase.collect.stops import CALLED_OFF, Stop
+from samecase.errors import InputError
 from samecase.records.calls import Call
 from samecase.records.targets import Budget
-from samecase.store.records import Record
 from samecase.store.store import Store
-from samecase.study.blocks import Block
+from samecase.study.blocks import Block, Trial
 from samecase.study.plan import Plan
 
 _SHARDS_A_WORKER = 8
@@ -27,6 +28,8 @@ class Shard:
     """The calls of its blocks that need not be made again, by key."""
     trials: int = 0
     workers_lost: int = 0
+    sample: frozenset[int] = frozenset()
+    """For the trial of the system: the numbers of the trials to send until a reply is read."""
 
 
 @dataclass(frozen=True)
@@ -34,11 +37,12 @@ class ShardLimits:
     budget: Budget
     concurrency: int | None
     rate_share: float
+    identities: tuple[str, ...]
+    """Those of the adapters in the store's process. Calls under any other would be wasted."""
 
 
 @dataclass(frozen=True)
 class ShardResult:
-    records: list[Record]
     calls_left: float
     dollars_left: float
     stop: Stop | None
@@ -61,6 +65,21 @@ def open_shards(sender: Sender, plan: Plan, blocks: Sequence[Block], workers: in
     return shards
 
 
+def sample_shard(
+    sender: Sender, plan: Plan, blocks: Sequence[Block], sample: Sequence[Trial]
+) -> Shard:
+    shard = Shard(sample=frozenset(trial.number for trial in sample))
+    for block in blocks:
+        if not shard.sample.isdisjoint(range(block.first, block.first + block.size)):
+            shard.blocks.append(block)
+            shard.stored |= _stored_calls_if_open(sender, plan, block) or {}
+    return shard
+
+
+def identities_of(asker: Asker) -> tuple[str, ...]:
+    return tuple(adapter.identity for adapter in asker.adapters.values())
+
+
 def _stored_calls_if_open(sender: Sender, plan: Plan, block: Block) -> dict[bytes, Call] | None:
     """The calls that a block has already, or None if it has them all."""
     stored = {}
@@ -79,7 +98,7 @@ def _stored_calls_if_open(sender: Sender, plan: Plan, block: Block) -> dict[byte
 
 
 def run_on_worker(plan: bytes, shard: bytes, limits: ShardLimits, task: str) -> ShardResult | None:
-    """Takes a pickled plan and shard. None if the task has been started before.
+    """Takes a pickled plan and shard. None if the task has been started before, or goes unheard.
 
     Dask runs a lost task again, and that must not spend the shard's budget twice.
     """
@@ -89,17 +108,45 @@ def run_on_worker(plan: bytes, shard: bytes, limits: ShardLimits, task: str) -> 
     if started.is_set():
         return None
     started.set()
-    return asyncio.run(_collect(pickle.loads(plan), pickle.loads(shard), limits))
+    reporter = Reporter(task)
+    try:
+        return asyncio.run(_collect(pickle.loads(plan), pickle.loads(shard), limits, reporter))
+    except Unheard:
+        return None
+    finally:
+        reporter.close()
 
 
-async def _collect(plan: Plan, shard: Shard, limits: ShardLimits) -> ShardResult:
+async def _collect(
+    plan: Plan, shard: Shard, limits: ShardLimits, reporter: Reporter
+) -> ShardResult:
     asker = Asker(plan)
+    if identities_of(asker) != limits.identities:
+        raise InputError(
+            "a worker would ask another system than this machine. Give the workers the same "
+            "study folder, plug-ins and variables."
+        )
     with Store.open(None) as store:
         sender = Sender(asker, store, limits.budget, limits.concurrency, limits.rate_share)
+        sender.writer = reporter
+        sender.watches_streaks = False
+        work = sender.work_through(_trials(plan, shard, sender), shard.stored.get, lambda _: None)
+        reporting = reporter.keep_reporting(lambda: sender.give_up(CALLED_OFF))
+        tasks = [asyncio.create_task(work), asyncio.create_task(reporting)]
         try:
-            await sender.work_through(plan.trials(shard.blocks), shard.stored.get, lambda _: None)
+            ended, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+            ended.pop().result()
         finally:
+            for task in tasks:
+                task.cancel()
+            await asyncio.gather(*tasks, return_exceptions=True)
             await asker.close()
-        budget = sender.budget
-        records = list(store.records())
-        return ShardResult(records, budget.calls_left, budget.dollars_left, sender.stop)
+        return ShardResult(sender.budget.calls_left, sender.budget.dollars_left, sender.stop)
+
+
+def _trials(plan: Plan, shard: Shard, sender: Sender) -> Iterator[Trial]:
+    for trial in plan.trials(shard.blocks):
+        if sender.stop or (shard.sample and sender.streak.has_read_a_reply):
+            return
+        if not shard.sample or trial.number in shard.sample:
+            yield trial

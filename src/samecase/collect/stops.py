@@ -19,7 +19,7 @@ class StopCause(Enum):
     LOST_WORKER = auto()
     LOST_SCHEDULER = auto()
     CALLED_OFF = auto()
-    """On a cluster's worker: the process that sent the shard has stopped, or is gone."""
+    """By Ctrl-C or, on a cluster's worker, by the process that sent the shard."""
 
 
 @dataclass(frozen=True)
@@ -30,6 +30,7 @@ class Stop:
     message: Message
 
 
+CALLED_OFF = Stop(StopCause.CALLED_OFF, Message("it was called off."))
 OUT_OF_BUDGET = Stop(
     StopCause.BUDGET, Message("the budget is spent. Run again, or raise it, to go on.")
 )

@@ -9,7 +9,7 @@ from samecase.collect.stops import Stop, StopCause
 from samecase.messages import Message, Quoted
 from samecase.providers.failures import CallFailed
 from samecase.records.decisions import ANSWERED
-from samecase.study.plan import Trial
+from samecase.study.blocks import Trial
 
 TRIALS_TO_STOP = 40
 CASES_TO_STOP = 8

@@ -1,4 +1,4 @@
-"""What a reader has to know about a run before its findings: lost cases and old answers."""
+"""What a reader has to know about a study's runs: lost cases, old answers and open batches."""
 
 from datetime import UTC, datetime
 
@@ -8,6 +8,7 @@ from samecase.analysis.checks.missing import cases_without_answers, usual_cause
 from samecase.messages import Message, Quoted
 from samecase.pipeline.records import Collected
 from samecase.records.decisions import Decisions
+from samecase.records.findings import Check, fault
 
 _MOST_CASES_NAMED = 5
 _UNITS = (("day", 86_400), ("hour", 3_600))
@@ -55,6 +56,17 @@ def _old_answers(collected: Collected) -> Message | None:
         f"{len(times):,} of {len(table):,} answers were stored by an earlier run. The oldest is "
         f"{_age(collected.started - first)} old ({datetime.fromtimestamp(first, UTC):%Y-%m-%d}), "
         "and a change to the system since then may not have been seen."
+    )
+
+
+def open_batch_check(calls: int) -> Check | None:
+    if not calls:
+        return None
+    return fault(
+        "open_batch",
+        "warn",
+        f"{calls:,} of the calls needed are in a batch that is still open",
+        ". `samecase run` fetches it, and does not pay for it again.",
     )
 
 

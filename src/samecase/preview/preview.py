@@ -22,6 +22,7 @@ from samecase.pipeline.collecting import (
 from samecase.pipeline.corrected import asked_again
 from samecase.pipeline.facts import systems_of
 from samecase.pipeline.files import file_check
+from samecase.pipeline.notices import open_batch_check
 from samecase.pipeline.outlook import calls_to_come
 from samecase.pipeline.records import Prepared
 from samecase.pipeline.stages import prepare_or_refuse
@@ -109,6 +110,7 @@ def preview_study(study: Study, collector: Collector) -> Preview:
     if plan.study.takes_files:
         checks.append(file_check(plan))
     checks += filter(None, [asked_again(plan, own.needed_by_edit), _marker_check(collector)])
+    checks += filter(None, [open_batch_check(stored.estimate.in_open_batches)])
     estimates = [own, *filter(None, [collector.marker_calls])]
     largest = [at_most, *estimates[1:]]
     first = Asker(plan).question(Exchange(next(plan.trials())))

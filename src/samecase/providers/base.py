@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, Protocol
 
 from samecase.errors import Unfaithful
 from samecase.messages import Quoted
+from samecase.providers.batch_results import ListedJob
 from samecase.providers.failures import CallFailed
 from samecase.records.answers import AnswerForm
 from samecase.records.calls import Question, Reply, Request
@@ -25,8 +26,11 @@ class Batches(Protocol):
     async def submit(self, requests: Sequence[Request]) -> str:
         """Returns the job's id."""
 
-    async def results(self, job: str) -> Mapping[str, bytes | CallFailed] | None:
-        """Raw replies by the hexadecimal key of their request, or None until the job has ended."""
+    async def results(self, job: str) -> Mapping[bytes, bytes | CallFailed] | None:
+        """Raw replies by the key of their request, or None until the job has ended."""
+
+    async def latest(self) -> Sequence[ListedJob]:
+        """The account's newest jobs."""
 
 
 class Adapter(ABC):

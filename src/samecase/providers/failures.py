@@ -46,6 +46,10 @@ class StopRun(CallFailed):
     """No further call can succeed, as with a bad key or a spent quota."""
 
 
+class BatchRejected(CallFailed):
+    """The provider has ended a whole batch without answering it."""
+
+
 class Oversized(CallFailed):
     def __init__(self, limit: int = MAX_REPLY_BYTES) -> None:
         super().__init__(f"the reply is over the limit of {limit >> 20} MB", billed=True)

@@ -91,7 +91,7 @@ class PythonCaller:
 
     async def _in_a_thread(self, function: Callable[[], Any]) -> _Outcome:
         thread = self._idle_thread()
-        outcome = asyncio.get_running_loop().create_future()
+        outcome: asyncio.Future[_Outcome] = asyncio.get_running_loop().create_future()
         thread.jobs.put(_Job(function, outcome))
         try:
             await asyncio.wait([outcome], timeout=self._timeout)

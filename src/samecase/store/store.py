@@ -35,13 +35,6 @@ class Frozen:
     """The fingerprint of each planned trial."""
 
 
-class Submission(NamedTuple):
-    """A job that was handed to a provider's batch API."""
-
-    job: str
-    target: str
-
-
 class _Base(NamedTuple):
     """The first request about some cases, which later ones are stored as changes to."""
 
@@ -143,15 +136,6 @@ class Store:
         else:
             rows = self.db.execute(f"{SELECT_RECORDS} ORDER BY calls.id")
         return map(record_from_row, rows)
-
-    def note_submission(self, job: str, study: str, target: str, *, ended: bool) -> None:
-        row = (job, study, target, ended)
-        self.db.execute("INSERT OR REPLACE INTO submissions VALUES (?, ?, ?, ?)", row)
-
-    def open_submissions(self, study: str) -> list[Submission]:
-        """The batches whose results have not been fetched."""
-        query = "SELECT job, target FROM submissions WHERE study = ? AND NOT ended"
-        return [Submission(*row) for row in self.db.execute(query, (study,))]
 
     @contextmanager
     def transaction(self) -> Iterator[None]:

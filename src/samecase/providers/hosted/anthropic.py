@@ -9,12 +9,12 @@ from urllib.parse import quote
 
 from samecase.messages import Quoted
 from samecase.providers.base import Adapter, Batches, to_json
+from samecase.providers.batch_results import ListedJob, listed_jobs, outcomes_in
 from samecase.providers.failures import CallFailed
 from samecase.providers.hosted.chat import (
     MAX_BATCH_RESULTS_BYTES,
     ChatAdapter,
     HostedKind,
-    json_lines,
     tokens_used,
 )
 from samecase.records.answers import AnswerForm
@@ -128,16 +128,19 @@ class _Batches:
         body = b'{"requests":[%s]}' % b",".join(entries)
         return str(json.loads(await self._exchange("POST", "", body))["id"])
 
-    async def results(self, job: str) -> dict[str, bytes | CallFailed] | None:
+    async def results(self, job: str) -> dict[bytes, bytes | CallFailed] | None:
         path = f"/{quote(job, safe='')}"
         state = json.loads(await self._exchange("GET", path))
         if state["processing_status"] != "ended":
             return None
         # Not the reply's results_url: the key goes to no address that the study did not name.
-        content = await self._exchange("GET", f"{path}/results")
-        return {entry["custom_id"]: self._outcome(entry["result"]) for entry in json_lines(content)}
+        return await outcomes_in([f"{path}/results"], self._exchange, self._outcome)
 
-    def _outcome(self, result: Any) -> bytes | CallFailed:
+    async def latest(self) -> list[ListedJob]:
+        return listed_jobs(await self._exchange("GET", "?limit=100"))
+
+    def _outcome(self, entry: Any) -> bytes | CallFailed:
+        result = entry["result"]
         if result["type"] == "succeeded":
             raw = to_json(result["message"])
             return self._adapter.failure_in(raw) or raw

@@ -2,7 +2,7 @@
 
 import json
 from abc import abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from samecase.providers.addresses import BaseUrl, secret
@@ -145,9 +145,3 @@ def served_model_in(envelope: Any, key: str) -> str | None:
 
 def without_none(settings: dict[str, Any]) -> dict[str, Any]:
     return {key: value for key, value in settings.items() if value is not None}
-
-
-def json_lines(content: bytes) -> Iterator[Any]:
-    for line in content.splitlines():
-        if line.strip():
-            yield json.loads(line)

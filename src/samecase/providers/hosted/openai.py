@@ -9,12 +9,12 @@ from urllib.parse import quote
 
 from samecase.messages import Quoted
 from samecase.providers.base import Adapter, Batches, chat_messages, to_json
-from samecase.providers.failures import CallFailed
+from samecase.providers.batch_results import ListedJob, listed_jobs, outcomes_in
+from samecase.providers.failures import BatchRejected, CallFailed
 from samecase.providers.hosted.chat import (
     MAX_BATCH_RESULTS_BYTES,
     ChatAdapter,
     HostedKind,
-    json_lines,
     served_model_in,
     tokens_used,
     without_none,
@@ -162,21 +162,19 @@ class _Batches:
         job = {"input_file_id": file_id, "endpoint": _BATCH_ENDPOINT, "completion_window": "24h"}
         return str(json.loads(await self._exchange("POST", "batches", to_json(job)))["id"])
 
-    async def results(self, job: str) -> dict[str, bytes | CallFailed] | None:
+    async def results(self, job: str) -> dict[bytes, bytes | CallFailed] | None:
         state = json.loads(await self._exchange("GET", f"batches/{quote(job, safe='')}"))
         if state["status"] == "failed":
             errors = (state.get("errors") or {}).get("data") or [{}]
-            raise CallFailed("the batch was rejected: ", Quoted(errors[0].get("message")))
+            raise BatchRejected("the batch was rejected: ", Quoted(errors[0].get("message")))
         if state["status"] not in ("completed", "expired", "cancelled"):
             return None
-        outcomes = {}
-        for file_id in (state.get("error_file_id"), state.get("output_file_id")):
-            if not file_id:
-                continue
-            content = await self._exchange("GET", f"files/{quote(file_id, safe='')}/content")
-            for entry in json_lines(content):
-                outcomes[entry["custom_id"]] = self._outcome(entry)
-        return outcomes
+        files = filter(None, (state.get("error_file_id"), state.get("output_file_id")))
+        paths = [f"files/{quote(file_id, safe='')}/content" for file_id in files]
+        return await outcomes_in(paths, self._exchange, self._outcome)
+
+    async def latest(self) -> list[ListedJob]:
+        return listed_jobs(await self._exchange("GET", "batches?limit=100"))
 
     def _outcome(self, entry: Any) -> bytes | CallFailed:
         response = entry.get("response") or {"status_code": 500, "body": entry}
