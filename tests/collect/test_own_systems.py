@@ -126,3 +126,25 @@ def test_a_command_gets_the_case_as_data_and_is_asked_again_once_edited(tmp_path
 def test_a_command_that_fails(tmp_path, code, cause):
     decision = run_script(tmp_path, code, timeout=2)
     assert decision["status"] == "failed" and cause in decision["status_detail"]
+
+
+@pytest.mark.parametrize(
+    ("polls", "expected"), [([400, 404], "ok"), ([404] * 3, "the job cannot be polled")]
+)
+def test_a_refused_poll_does_not_submit_again_or_stop_the_run(server, tmp_path, polls, expected):
+    statuses, submissions = list(polls), []
+
+    async def handle(request):
+        if request.method == "POST":
+            submissions.append(request)
+        elif statuses:
+            return web.Response(status=statuses.pop(0))
+        return web.json_response({"score": 7})
+
+    server.handle = handle
+    poll = {"url": "/job", "until": "score", "every": 0.01}
+    http = {"url": f"{server.url}/jobs", "json": "{{ prompt }}", "poll": poll}
+    result = samecase.run(write_study(tmp_path, {"http": http}, cases=1, edits=[]))
+    status, detail = result.decisions.select("status", "status_detail").row(0)
+    assert expected in (detail or status) and len(submissions) == 1
+    assert "The run stopped" not in str(result)
