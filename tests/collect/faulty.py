@@ -218,7 +218,7 @@ def _anthropic_line(status, text):
     return {"result": {"type": "succeeded", "message": message}}
 
 
-def write_faulty_study(folder, way, url, model="m1", cases=CASES, **more):
+def write_faulty_study(folder, way, url, model="m1", cases=CASES):
     """`way` is openai, anthropic, endpoint, command or function."""
     folder.mkdir(parents=True, exist_ok=True)
     if way in ("command", "function"):
@@ -231,4 +231,5 @@ def write_faulty_study(folder, way, url, model="m1", cases=CASES, **more):
         "command": {"command": [sys.executable, "-S", "-I", "client.py"], "timeout": TIMEOUT},
         "function": {"function": "client.py:rate", "timeout": TIMEOUT},
     }.get(way, hosted)
-    return write_study(folder, system, cases=cases, **{"edits": ["placebos"]} | more)
+    # Eight calls a case.
+    return write_study(folder, system, cases=cases, edits=[{"placebos": ["car"]}], repeats=2)

@@ -59,7 +59,7 @@ def test_the_first_case_is_bad_and_is_named(server, tmp_path, status, cases):
 
 def test_many_bad_cases_do_not_stop_the_run_that_tries_them_again(server, tmp_path):
     server.reply = lambda prompt: too_long() if case_in(prompt) % 5 == 0 else "5"
-    study = write_study(tmp_path, server.system, cases=50, edits=["placebos"])
+    study = write_study(tmp_path, server.system, cases=50, edits=[], repeats=5)
     first, second = collect(study), collect(study)
     assert first.stop is None and second.stop is None
     assert second.calls_made == statuses(first)["failed"] > 40
@@ -155,7 +155,7 @@ def test_the_pauses_outlast_a_minute_and_then_end(monkeypatch):
 def test_a_case_that_always_gets_429_costs_only_itself(server, tmp_path, quick_retries):
     server.reply = lambda prompt: web.Response(status=429) if case_in(prompt) == 1 else "5"
     record = collect(write_study(tmp_path, server.system, cases=3))
-    assert record.stop is None and statuses(record) == {"ok": 44, "failed": 22}
+    assert record.stop is None and statuses(record) == {"ok": 58, "failed": 29}
 
 
 def test_a_target_that_never_lets_a_call_in_stops_the_run(server, tmp_path, quick_retries):

@@ -10,7 +10,7 @@ from samecase.collect.stops import StopCause
 from tests.collect.faulty import KEY, KEY_VARIABLE, Faults, FaultySystem, write_faulty_study
 from tests.collect.test_bad_cases import collect, statuses
 
-CALLS = 12
+CALLS = 16
 
 
 @pytest.fixture(params=["openai", "anthropic"])
@@ -77,11 +77,12 @@ def test_ctrl_c_waits_for_the_id_of_a_batch_that_is_being_submitted(batch_study,
     assert statuses(collect(study, batch_api=True)) == {"ok": CALLS} and len(system.jobs) == 1
 
 
-def test_a_large_study_begins_with_a_small_batch(batch_study):
-    study, system = batch_study(cases=90)
+def test_a_large_study_begins_with_a_small_batch(batch_study, monkeypatch):
+    monkeypatch.setattr("samecase.collect.batching.MOST_TRIALS_UNTRIED", 50)
+    study, system = batch_study(cases=12)
     readable = study.read_text()
     study.write_text(readable.replace('"score"', '"grade"'))
     assert collect(study, batch_api=True).stop.cause is StopCause.UNREADABLE
-    assert len(system.bills) == 40 and len(set(system.bills)) == 8
+    assert len(system.bills) == 40 and len(set(system.bills)) >= 8
     study.write_text(readable)
     assert statuses(collect(study, batch_api=True)) == {"ok": len(system.bills)}

@@ -1,6 +1,7 @@
 """Workers stop when their run does, and what they were paid for is in the store."""
 
 import asyncio
+import contextlib
 import time
 
 import pytest
@@ -14,8 +15,14 @@ from tests.support import write_study
 
 @pytest.fixture
 def cluster():
-    with cluster_in_threads() as running:
+    import dask
+
+    with contextlib.ExitStack() as closing:
+        running = closing.enter_context(cluster_in_threads())
         yield running
+        # Closing a cluster first tries to reach its scheduler, which a test may have closed.
+        with dask.config.set({"distributed.comm.timeouts.connect": "0.2s"}):
+            closing.close()
 
 
 def on_call(server, number, action):
@@ -45,7 +52,8 @@ def test_the_trial_of_a_system_and_ctrl_c(cluster, server, tmp_path):
     assert samecase.plan(study).calls_stored == len(server.bodies) <= 100 + 2 * WORKERS * 8
 
 
-def test_a_lost_scheduler(cluster, server, tmp_path):
+def test_a_lost_scheduler(cluster, server, tmp_path, monkeypatch):
+    monkeypatch.setattr("samecase.collect.cluster.SECONDS_TO_CONNECT", 2)
     on_call(server, 60, lambda: cluster.loop.add_callback(cluster.scheduler.close))
     study = write_study(tmp_path, server.system, cases=40)
     record = collect(study, scheduler=cluster.scheduler_address)

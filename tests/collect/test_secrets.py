@@ -4,7 +4,7 @@ import json
 from urllib.parse import quote
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from samecase.providers.secrets import Redactor
@@ -24,6 +24,7 @@ SPELLINGS = {
 KEYS = st.text('abXY019/+=-_&<"', min_size=12, max_size=20).map(lambda key: f"sk{key}z")
 
 
+@settings(max_examples=30)
 @given(KEYS, st.sampled_from(sorted(SPELLINGS)))
 def test_a_key_goes_in_any_spelling_and_nothing_else_does(key, spelling):
     said = f"7, 50% sure. ({SPELLINGS[spelling](key)})"

@@ -124,7 +124,7 @@ def test_a_gate_on_unruly_code_ends_with_its_own_exit_code_into_a_closed_pipe(tm
     study = write_study(tmp_path, {"function": "model.py:rate", "timeout": 0.5}, cases=1, edits=[])
     reading, writing = os.pipe()
     os.close(reading)
-    with open(writing, "wb") as pipe:
+    with os.fdopen(writing, "wb") as pipe:
         done = subprocess.run(
             [*COMMAND, "gate", study], stdout=pipe, stderr=pipe, cwd=tmp_path, timeout=100
         )

@@ -37,6 +37,7 @@ from samecase.store.upkeep import add_missing
 from samecase.study.blocks import Block
 from samecase.study.plan import Plan
 
+SECONDS_TO_CONNECT = 10
 _MOST_WORKERS_LOST = 3
 _SECONDS_FOR_CALLS_IN_FLIGHT = 10
 _SECONDS_TO_CLOSE = 2
@@ -113,7 +114,9 @@ async def _connect(address: str) -> Any:
     from distributed import Client
 
     try:
-        client = await Client(address, asynchronous=True, timeout=10, set_as_default=False)  # type: ignore[no-untyped-call]
+        client = await Client(  # type: ignore[no-untyped-call]
+            address, asynchronous=True, timeout=SECONDS_TO_CONNECT, set_as_default=False
+        )
         await client.wait_for_workers(1, timeout=60)
     except (OSError, ValueError) as error:
         raise InputError(

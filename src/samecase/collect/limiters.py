@@ -57,6 +57,10 @@ class Throttle:
         self._pauses = 0
         self._paused_until = 0.0
 
+    @property
+    def has_just_answered(self) -> bool:
+        return self.has_answered and self._limited_since is None
+
     def seconds_left(self) -> float:
         if not self._paused_until:
             return 0.0
@@ -66,6 +70,9 @@ class Throttle:
         self.has_answered = True
         self._limited_since = None
         self._pauses = 0
+
+    def pause_as_asked(self, asked_for: float | None) -> None:
+        self._paused_until = max(self._paused_until, time.monotonic() + (asked_for or 0))
 
     def pause(self, asked_for: float | None) -> bool:
         """False, and no pause, once waiting has been tried for long enough."""
@@ -79,7 +86,7 @@ class Throttle:
                 return False
             self._pauses += 1
         own_pause = min(LONGEST_PAUSE, max(SHORTEST_PAUSE, limited_for))
-        self._paused_until = max(self._paused_until, now + max(own_pause, asked_for or 0))
+        self.pause_as_asked(max(own_pause, asked_for or 0))
         return True
 
 

@@ -167,7 +167,7 @@ class Sender:
         if self.only_stored and step.kind.makes_calls:
             return self.store.last_failure(request.key) or _NOT_SENT
         started = time.monotonic()
-        outcome = await self._with_retries(step, request)
+        outcome = await self._with_retries(exchange, request)
         if outcome is None:
             return _NOT_SENT
         if isinstance(outcome, bytes):
@@ -189,8 +189,11 @@ class Sender:
         elif exchange.times_turned_away < 2 and not self.store.last_failure(request.key):
             self.streak.note_failure(cases_of(exchange.trial), failure)
 
-    async def _with_retries(self, step: Step, request: Request) -> bytes | CallFailed | None:
+    async def _with_retries(
+        self, exchange: Exchange, request: Request
+    ) -> bytes | CallFailed | None:
         """The reply or the last failure. None if nothing was sent. Raises `_TurnedAway`."""
+        step = exchange.step
         throttle = self._limiters[step].throttle
         last_failure = None
         for attempt in range(1, ATTEMPTS + 1):
@@ -206,9 +209,12 @@ class Sender:
                 return StopRun(opening, outcome.message, "). Run again then.")
             # Some servers limit rates with 503, which from one that never answered means "down".
             if isinstance(outcome, RateLimited) or (outcome.busy and throttle.has_answered):
-                if throttle.pause(outcome.wait):
-                    raise _TurnedAway
-                return outcome
+                if exchange.times_turned_away == 1 and throttle.has_just_answered:
+                    # Others get through, so this may be about the request and not the rate.
+                    throttle.pause_as_asked(outcome.wait)
+                elif not throttle.pause(outcome.wait):
+                    return outcome
+                raise _TurnedAway
             last_failure = outcome
             if attempt < ATTEMPTS:
                 # Exponential backoff, with jitter so that failed calls do not come back together.
