@@ -12,6 +12,7 @@ from samecase.collect import limiters
 from samecase.collect.runner import RunOptions, run_plan
 from samecase.collect.stops import StopCause
 from samecase.messages import without_quotes
+from samecase.pipeline.sampling import GivenBlocks
 from samecase.pipeline.stages import prepare_without_calls
 from samecase.store.store import Store
 from tests.support import BLACK_NAMES, completion, write_study
@@ -21,7 +22,7 @@ def collect(study, **options):
     """Without the analysis, which takes most of the time."""
     plan = prepare_without_calls(study, None).plan
     with Store.open(plan.study.store_path) as store:
-        return asyncio.run(run_plan(plan, store, RunOptions(**options), lambda *_: False))
+        return asyncio.run(run_plan(plan, store, RunOptions(**options), GivenBlocks(plan.blocks)))
 
 
 def statuses(record):

@@ -12,6 +12,7 @@ from samecase.errors import InputError
 from samecase.files.functions import as_data, load_function
 from samecase.providers.base import Adapter, BuiltInKind, to_json
 from samecase.providers.function_identity import function_hash
+from samecase.providers.function_inputs import other_inputs
 from samecase.providers.python_calls import PythonCaller, failure_from
 from samecase.providers.secrets import EnvironmentRedactor
 from samecase.records.answers import AnswerForm
@@ -45,6 +46,12 @@ class FunctionKind(BuiltInKind[FunctionOptions]):
         if isinstance(function, str):
             return function
         return getattr(function, "__name__", None) or type(function).__name__
+
+    def correction(self, settings: RequestSettings, form: AnswerForm) -> str | None:
+        function = self.options_in(settings).function
+        if callable(function) and other_inputs(function):
+            return "1.0.0 did not record the tables and helpers that a callable uses"
+        return None
 
     def adapter(self, settings: RequestSettings, form: AnswerForm, folder: Path) -> Adapter:
         return FunctionAdapter(self.options_in(settings).function, settings, folder)

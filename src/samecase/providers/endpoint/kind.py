@@ -4,6 +4,7 @@ from pathlib import Path
 
 from samecase.errors import InputError, suggest
 from samecase.providers.base import Adapter, BuiltInKind
+from samecase.providers.endpoint.identity import system_choices
 from samecase.providers.endpoint.options import EndpointOptions
 from samecase.records.answers import AnswerForm
 from samecase.records.provider_kinds import RequestSettings, StepContext
@@ -41,6 +42,11 @@ class EndpointKind(BuiltInKind[EndpointOptions]):
 
     def template_variables(self, settings: RequestSettings) -> set[str]:
         return self.options_in(settings).http.variables
+
+    def correction(self, settings: RequestSettings, form: AnswerForm) -> str | None:
+        if system_choices(self.options_in(settings).http):
+            return "1.0.0 did not record the headers and variables that may choose the system"
+        return None
 
     def adapter(self, settings: RequestSettings, form: AnswerForm, folder: Path) -> Adapter:
         from samecase.providers.endpoint.adapter import EndpointAdapter
