@@ -85,6 +85,13 @@ def test_unreadable_replies_stop_after_a_few_dozen(server, tmp_path, concurrency
     assert len(server.bodies) == 40 and len(cases_asked(server)) == 8
 
 
+def test_a_first_round_of_few_cases_is_trial_enough(server, tmp_path):
+    server.reply = lambda prompt: "A fine applicant."
+    study = write_study(tmp_path, server.system, cases=12, stopping={"rounds": 4})
+    assert "no reply could be read" in samecase.run(study).broken
+    assert len(server.bodies) == 40 and len(cases_asked(server)) == 3
+
+
 def test_the_trial_is_of_a_pipelines_last_step(server, tmp_path):
     server.reply = lambda prompt: "A fine applicant."
     steps = {"steps": [{"name": "notes", "prompt": "{{ case }}"}], "prompt": "{{ steps.notes }}"}

@@ -97,6 +97,10 @@ async def _hand_in(sender: Sender, batches: Batches, target: str, requests: list
         else:
             _give_up_unconfirmed(sender, failure)
         return False
+    except InputError:  # Such as a key that is not set, so nothing was sent.
+        with store.transaction():
+            submissions.end(store, submission, "its batch was not sent")
+        raise
     except MALFORMED as failure:
         _give_up_unconfirmed(sender, failure)
         return False

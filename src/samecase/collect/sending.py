@@ -119,7 +119,9 @@ class Sender:
         to see that the system is at fault. False if the trial was put off."""
         streak = self.streak
         while streak.is_open and self.watches_streaks and not self.stop:
-            if backlog.has_untried and streak.has_had_its_share(exchange.trial):
+            if not backlog.has_untried:
+                streak.note_no_further_case()
+            elif streak.has_had_its_share(exchange.trial):
                 backlog.put_off(exchange)
                 return False
             if self._trials_in_flight and streak.could_be_settled_by(self._trials_in_flight):

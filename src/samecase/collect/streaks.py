@@ -13,6 +13,7 @@ from samecase.study.blocks import Trial
 
 TRIALS_TO_STOP = 40
 CASES_TO_STOP = 8
+_CASES_IN_A_SMALL_ROUND = 3
 _LONGEST_SAMPLE = 300
 _FIXES = {
     "unparsed": (
@@ -36,6 +37,7 @@ class Streak:
         self.is_open = True
         self.length = 0
         self._cases_needed = max(1, min(CASES_TO_STOP, cases_in_study))
+        self._round_is_small = False
         self._share = math.ceil(TRIALS_TO_STOP / self._cases_needed)
         self._started: Counter[tuple[str, ...]] = Counter()
         self._cases_started: set[str] = set()
@@ -50,6 +52,15 @@ class Streak:
         self._cases_started.clear()
         self._cases_lost.clear()
         self._unread.clear()
+
+    def note_no_further_case(self) -> None:
+        """A first round of only a few cases has to do for the trial."""
+        self._round_is_small = True
+
+    def _are_enough(self, cases: set[str]) -> bool:
+        if self._round_is_small and not self.has_read_a_reply:
+            return len(cases) >= min(self._cases_needed, _CASES_IN_A_SMALL_ROUND)
+        return len(cases) >= self._cases_needed
 
     def has_had_its_share(self, trial: Trial) -> bool:
         """Whether another try of this case would say nothing new about the system."""
@@ -81,12 +92,12 @@ class Streak:
 
     def could_be_settled_by(self, in_flight: int) -> bool:
         """Whether the run would stop if the trials in flight came to nothing too."""
-        enough_cases = len(self._cases_started | self._cases_lost) >= self._cases_needed
+        enough_cases = self._are_enough(self._cases_started | self._cases_lost)
         return enough_cases and self.length + in_flight >= TRIALS_TO_STOP
 
     def stop(self) -> Stop | None:
         """None as long as a few bad cases could explain the streak."""
-        if self.length < TRIALS_TO_STOP or len(self._cases_lost) < self._cases_needed:
+        if self.length < TRIALS_TO_STOP or not self._are_enough(self._cases_lost):
             return None
         over = f"over {len(self._cases_lost)} case(s)"
         if self._unread:

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 
 from samecase.collect.asking import Exchange
 from samecase.collect.sending import Sender
-from samecase.collect.streaks import Streak, cases_of, is_answered
+from samecase.collect.streaks import TRIALS_TO_STOP, Streak, cases_of, is_answered
 from samecase.messages import Quoted
 from samecase.providers.failures import CallFailed
 from samecase.study.blocks import Trial
@@ -18,20 +18,25 @@ def trial_sample(sender: Sender, trials: Iterable[Trial]) -> list[Trial]:
     if sender.streak.has_read_a_reply:
         return []
     chosen = Streak(len(sender.asker.plan.cases))
-    sample = []
+    sample: list[Trial] = []
+    spare = []
     for trial in trials:
         exchange = Exchange(trial)
         request = sender.asker.next_request(exchange, sender.store.find)
         if is_answered(exchange):
             sender.streak.note_reply(exchange)
             return []
-        if not request or sender.store.last_failure(request.key) or chosen.has_had_its_share(trial):
+        if not request or sender.store.last_failure(request.key):
+            continue
+        if chosen.has_had_its_share(trial):
+            spare.append(trial)
             continue
         chosen.note_start(trial)
         sample.append(trial)
         if chosen.could_be_settled_by(len(sample)):
-            break
-    return sample
+            return sample
+    sender.streak.note_no_further_case()
+    return sample + spare[: max(0, TRIALS_TO_STOP - len(sample))]
 
 
 def judge_sample(sender: Sender, sample: Sequence[Trial]) -> None:

@@ -15,13 +15,13 @@ _UNITS = (("day", 86_400), ("hour", 3_600))
 
 
 def run_notices(collected: Collected) -> list[Message]:
-    lost = None if collected.broken else _lost_cases(collected.decisions)
+    lost = None if collected.was_stopped else _lost_cases(collected.decisions)
     return list(filter(None, [lost, _old_answers(collected)]))
 
 
 def _lost_cases(decisions: Decisions) -> Message | None:
     lost = cases_without_answers(decisions.table)
-    if not lost:
+    if not 0 < len(lost) < decisions.table["case"].n_unique():
         return None
     sentences = []
     for case in lost[:_MOST_CASES_NAMED]:

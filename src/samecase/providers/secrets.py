@@ -13,7 +13,7 @@ SECRET_NAME = re.compile(r"KEY|TOKEN|SECRET|PASSW(?:OR)?D|CREDENTIAL", re.IGNORE
 
 _BLANK = b"[key]"
 # All that can hide one of a key's usual characters. Most replies have none of it.
-_ESCAPE = re.compile(rb"\\[/ux]|%[0-9a-f]{2}|&#")
+_ESCAPE = re.compile(rb"\\(?:/|u00[2-7]|x[2-7])|%[2-7][0-9a-f]|&#")
 _USUAL_CHARACTERS = re.compile(r"[\w/+=.~:-]+", re.ASCII)
 _ENTITIES = {"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "'": "&apos;"}
 # JSON within JSON doubles the backslashes at each level.

@@ -14,6 +14,7 @@ _CHOOSES_A_SYSTEM = re.compile(
     r"model|version|variant|deployment|release|revision|engine|stage|env(?:ironment)?(?![a-z])",
     re.IGNORECASE,
 )
+_BEFORE_A_KEY = ("", "basic", "bearer", "token")
 _ABOUT_TRANSPORT = ("accept", "accept-encoding", "connection", "content-type", "user-agent")
 
 
@@ -35,12 +36,10 @@ def system_choices(http: Http) -> list[tuple[str, str]]:
     for name, template in http.headers.items():
         if name.lower() in _ABOUT_TRANSPORT or _is_a_key(name, template):
             continue
-        if not ENVIRONMENT_VARIABLE.search(template):
-            choices.append((name.lower(), template))
-            continue
-        chosen = _chosen_by_variables(name, template)
-        if chosen:
-            choices += [(name.lower(), ENVIRONMENT_VARIABLE.sub("", template)), *chosen]
+        written = ENVIRONMENT_VARIABLE.sub("", template).strip()
+        if written.lower() not in _BEFORE_A_KEY:
+            choices.append((name.lower(), written))
+        choices += _chosen_by_variables(name, template)
     return sorted(choices)
 
 
