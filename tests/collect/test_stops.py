@@ -9,6 +9,7 @@ from aiohttp import web
 from samecase.collect.runner import RunOptions, run_plan
 from samecase.collect.stops import StopCause
 from samecase.messages import without_quotes
+from samecase.pipeline.sampling import GivenBlocks
 from samecase.pipeline.stages import prepare_without_calls
 from samecase.records.targets import Budget
 from samecase.store.store import Store
@@ -20,7 +21,7 @@ SAID = "cannot rate Keisha Dorsey"
 def run(study, **options):
     plan = prepare_without_calls(study, None).plan
     with Store.open(None) as store:
-        return asyncio.run(run_plan(plan, store, RunOptions(**options), lambda *_: False))
+        return asyncio.run(run_plan(plan, store, RunOptions(**options), GivenBlocks(plan.blocks)))
 
 
 def test_a_spent_budget(server, tmp_path):

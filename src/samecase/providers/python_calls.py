@@ -44,14 +44,16 @@ class _CallingThread(threading.Thread):
         self.jobs: queue.SimpleQueue[_Job | None] = queue.SimpleQueue()
 
     def run(self) -> None:
-        with contextlib.suppress(_TookTooLong):
-            for job in iter(self.jobs.get, None):
+        try:
+            while job := self.jobs.get():
                 try:
                     outcome = _Outcome(job.function())
                 except BaseException as error:
                     outcome = _Outcome(error=error)
                 with contextlib.suppress(RuntimeError):  # The run is over, and its loop closed.
                     job.outcome.get_loop().call_soon_threadsafe(_settle, job.outcome, outcome)
+        except _TookTooLong:
+            pass  # The call ended by itself just as it was interrupted.
 
     def interrupt(self) -> None:
         """Ends the call at its next line of Python. A call into C has to return first."""
