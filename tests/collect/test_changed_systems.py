@@ -62,6 +62,7 @@ def hash_of(source, **variables):
         "W = [('sql', {?})]\ndef rate(text): return W",
         "W = np.array([?])\ndef rate(text): return W[0]",
         "W = pl.DataFrame({'w': [?]})\ndef rate(text): return W.item()",
+        "def rate(text): return {'a': 1, '?': 2}.get(text)",
         "def rate(text): return text in ('a', '?')",
         "def rate(text): return sum(? for word in text)",
         "W = ?\ndef rate(text): return sum(W for word in text)",
@@ -88,7 +89,7 @@ def test_what_a_callable_writes_is_not_a_change():
     def rate(text):
         log.append(text)
         counts[text] = counts.get(text, 0) + 1
-        return dice.random() + len(text) * 0.5
+        return {"score": round(dice.random(), ndigits=2), "length": len(text)}
 
     class Model:
         def __init__(self):

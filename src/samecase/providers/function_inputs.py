@@ -7,7 +7,6 @@ and keys. What the code writes to, such as a log or a cache, is its state and no
 
 import dataclasses
 import datetime
-import dis
 import enum
 import functools
 import hashlib
@@ -17,10 +16,12 @@ import re
 import sys
 import sysconfig
 from collections import deque
-from collections.abc import Iterator, Mapping, Set
+from collections.abc import Mapping, Set
 from pathlib import PurePath
 from types import CodeType, FunctionType, MethodType, ModuleType, SimpleNamespace
 from typing import Any
+
+from samecase.providers.bytecode import globals_read, labels_in, names_written, with_inner_code
 
 _PLAIN = (bool, int, float, str)
 _SHOWN_BY_REPR = (
@@ -33,14 +34,6 @@ _SHOWN_BY_REPR = (
     datetime.date,
     datetime.timedelta,
 )
-_WRITING_METHODS = {
-    *("add", "append", "appendleft", "extend", "insert", "setdefault", "update"),
-    *("clear", "discard", "pop", "popitem", "popleft", "remove"),
-}
-_WRITES_INSIDE = ("STORE_SUBSCR", "STORE_SLICE", "DELETE_SUBSCR", "STORE_ATTR", "DELETE_ATTR")
-_WRITES_A_NAME = ("STORE_GLOBAL", "STORE_ATTR")
-_READS_A_NAME = ("LOAD_GLOBAL", "LOAD_DEREF", "LOAD_FAST", "LOAD_FAST_BORROW")
-_READS_AN_ATTRIBUTE = ("LOAD_ATTR", "LOAD_METHOD")
 _DEEPEST = 40
 
 
@@ -162,7 +155,9 @@ class _Reader:
         """Its constants, its defaults, and the variables that it reads from outside."""
         code = function.__code__
         self._scan(code)
-        named: list[tuple[str, Any]] = [("constant", each) for each in code.co_consts]
+        labels = labels_in(code)
+        constants = [each for each in code.co_consts if id(each) not in labels]
+        named: list[tuple[str, Any]] = [("constant", each) for each in constants]
         arguments = reversed(code.co_varnames[: code.co_argcount])
         named += zip(arguments, reversed(function.__defaults__ or ()), strict=False)
         for name, cell in zip(code.co_freevars, function.__closure__ or (), strict=True):
@@ -170,7 +165,7 @@ class _Reader:
                 named.append((name, cell.cell_contents))
             except ValueError:  # It has not been given a value yet.
                 continue
-        for name in sorted(_globals_read(code).intersection(function.__globals__)):
+        for name in sorted(globals_read(code).intersection(function.__globals__)):
             value = function.__globals__[name]
             # Only an inner function reads it, so the hash of the outer one has never held it.
             named.append((name, value if name in code.co_names else (value,)))
@@ -196,45 +191,11 @@ class _Reader:
         return getattr(value, name, None)
 
     def _scan(self, outer: CodeType) -> None:
-        for code in _with_inner_code(outer):
+        for code in with_inner_code(outer):
             if code not in self._scanned:
                 self._scanned.add(code)
                 self.attributes.update(code.co_names)
-                self.written.update(_names_written(code))
-
-
-def _with_inner_code(code: CodeType) -> Iterator[CodeType]:
-    yield code
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from _with_inner_code(constant)
-
-
-def _globals_read(outer: CodeType) -> set[str]:
-    names = set()
-    for code in _with_inner_code(outer):
-        for instruction in dis.get_instructions(code):
-            if instruction.opname == "LOAD_GLOBAL":
-                names.add(instruction.argval)
-    return names
-
-
-def _names_written(code: CodeType) -> Iterator[str]:
-    """As `log` in `log.append(x)` and `cache` in `self.cache[x] = y`.
-
-    All parts of such an expression start at one place in the source, which ties them together.
-    """
-    last_name_at: dict[tuple[int | None, int | None], str] = {}
-    for instruction in dis.get_instructions(code):
-        operation, name, where = instruction.opname, instruction.argval, instruction.positions
-        start = (where.lineno, where.col_offset) if where else (None, None)
-        calls_a_writer = operation in _READS_AN_ATTRIBUTE and name in _WRITING_METHODS
-        if operation in _WRITES_A_NAME or (operation == "STORE_DEREF" and name in code.co_freevars):
-            yield name
-        elif (operation in _WRITES_INSIDE or calls_a_writer) and start in last_name_at:
-            yield last_name_at[start]
-        elif operation in _READS_A_NAME or operation in _READS_AN_ATTRIBUTE:
-            last_name_at[start] = name
+                self.written.update(names_written(code))
 
 
 def _is_cached_function(value: Any) -> bool:
