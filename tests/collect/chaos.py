@@ -102,8 +102,8 @@ def _draw_faults(dice, kind):
     return Faults(
         bad_cases={case: dice.choice([400, 403, 413, 422]) for case in bad_cases},
         allowed=dice.randint(2, 4) if kind == "batch" else dice.randint(8, 15),
-        # Commands are slow to start, and would never reach the limit of a shorter window.
-        window=0.5 if kind == "command" else 0.1,
+        # Commands start too slowly to fill a window on a busy machine.
+        locks_out=kind == "command",
         retry_after=dice.choice([None, "0"]),
         # Nothing retries a function's or a command's own errors before the next run.
         flaky=0 if kind in ("command", "function") else 0.03,

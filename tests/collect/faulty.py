@@ -66,7 +66,9 @@ class Faults:
     """By a case's number, the status that it always gets."""
     allowed: int | None = None
     """The calls in each window."""
-    window: float = 0.15
+    window: float = 0.1
+    locks_out: bool = False
+    """A window ends only that long after its limit was passed."""
     retry_after: str | None = None
     flaky: float = 0
     """The share of requests that get a 500."""
@@ -120,7 +122,18 @@ class FaultySystem:
         await asyncio.sleep(0.005)
         return response
 
+    def _is_locked_out(self):
+        now = time.monotonic()
+        if self._window is not None and now > self._window + self.faults.window:
+            self._window, self._in_window = None, 0
+        self._in_window += 1
+        if self._window is None and self._in_window > self.faults.allowed:
+            self._window = now
+        return self._window is not None
+
     def _is_over_the_limit(self):
+        if self.faults.locks_out:
+            return self._is_locked_out()
         window = time.monotonic() // self.faults.window
         self._in_window = self._in_window + 1 if window == self._window else 1
         self._window = window
