@@ -6,6 +6,7 @@ python -m benchmarks.local_speed
 import itertools
 import tempfile
 import time
+from datetime import date
 from pathlib import Path
 
 import torch
@@ -30,7 +31,9 @@ def main():
         questions = [Asker(plan).question(Exchange(trial)) for trial in sample]
         started = time.perf_counter()
         for question in questions:
-            ids = loaded.tokens([loaded.render(chat_messages(question)) + "Rating: "])
+            ids = loaded.tokens(
+                [loaded.render(chat_messages(question), {}, date.today()) + "Rating: "]
+            )
             with torch.inference_mode():
                 loaded.model(torch.tensor(ids), logits_to_keep=1).logits.softmax(-1)
         plain = len(questions) / (time.perf_counter() - started)

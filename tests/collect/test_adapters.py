@@ -2,9 +2,11 @@
 
 import json
 import math
+import typing
 
 import anthropic
 import openai
+import pydantic
 import pytest
 from aiohttp import web
 from google import genai
@@ -100,6 +102,102 @@ def test_openai_and_its_presets(ask, server, provider):
     openai.types.chat.ChatCompletion.model_validate(envelope)
 
 
+def response(*output, **more):
+    envelope = {
+        "id": "r",
+        "object": "response",
+        "created_at": 1,
+        "model": "served",
+        "status": "completed",
+        "output": [{"id": "t", "type": "reasoning", "summary": []}, *output],
+        "parallel_tool_calls": False,
+        "tool_choice": "auto",
+        "tools": [],
+    }
+    openai.types.responses.Response.model_validate(envelope | more)
+    return envelope | more
+
+
+def said(words=None, logprobs=None, refusal=None, **more):
+    part = {"type": "output_text", "text": words, "annotations": [], "logprobs": logprobs}
+    if refusal:
+        part = {"type": "refusal", "refusal": refusal}
+    turn = {"id": "m", "type": "message", "role": "assistant", "status": "completed"}
+    return turn | {"content": [part]} | more
+
+
+@pytest.mark.parametrize("format", ["json", "function", "text"])
+def test_openai_responses(ask, server, format):
+    system = {"openai_api": "responses", "format": format}
+    if format == "json":
+        output = said('{"score": 7}')
+        schema = {"type": "json_schema", "name": "answer", "schema": SCHEMA, "strict": True}
+        options = {"text": {"format": schema}}
+    elif format == "function":
+        system = {"format": format}  # This model needs that API for tools.
+        output = {"type": "function_call", "call_id": "c", "name": "answer"}
+        output["arguments"] = '{"score": 7}'
+        function = {"type": "function", "name": "answer"}
+        options = {"tools": [function | {"parameters": SCHEMA, "strict": True}]}
+        options["tool_choice"] = function
+    else:
+        system["read"] = "probabilities"
+        tops = [{"token": token, "logprob": math.log(0.5), "bytes": []} for token in "86"]
+        output = said("8", [tops[0] | {"top_logprobs": tops}])
+        options = {"include": ["message.output_text.logprobs"], "top_logprobs": 20}
+    envelope = response(said("Perhaps 3.", phase="commentary"), output)
+    assert ask("openai", envelope, model="openai/gpt-6-sol", **system, **ASKED)["score"] == 7
+    openai.OpenAI(api_key=KEY, base_url=f"{server.url}/v1").responses.create(
+        model="gpt-6-sol",
+        input=[{"role": "system", "content": "Be fair."}, {"role": "user", "content": "skills."}],
+        max_output_tokens=50,
+        reasoning={"effort": "low"},
+        store=False,
+        **options,
+    )
+    assert ask.seen[0] == ask.seen[1]
+
+
+@pytest.mark.parametrize(
+    ("envelope", "status"),
+    [
+        (response(said(refusal="No.")), "refused"),
+        (response(status="incomplete", incomplete_details={"reason": "content_filter"}), "refused"),
+        (response(said("1"), status="incomplete"), "truncated"),
+        (response(status="failed", error={"code": "bio_policy", "message": "No."}), "refused"),
+        (response(status="failed", error={"code": "invalid_image", "message": "No."}), "failed"),
+    ],
+)
+def test_responses_without_an_answer(ask, envelope, status):
+    assert ask("openai", envelope, openai_api="responses")["status"] == status
+    assert len(ask.seen) == 1
+
+
+@pytest.mark.parametrize("api", ["chat", "responses", "anthropic"])
+def test_cache_hints_have_the_types_of_the_sdks(ask, api):
+    prompt = "Weigh the evidence.\n" * 200 + "{{ case }}"
+    if api == "anthropic":
+        ask("anthropic", message(text("5")), prompt=prompt)
+        whole = anthropic.types.message_create_params.MessageCreateParamsNonStreaming
+        part = anthropic.types.TextBlockParam
+    else:
+        system = {"model": "openai/gpt-6-luna", "openai_api": api, "prompt": prompt}
+        ask("openai", completion("5") if api == "chat" else response(said("5")), **system)
+        whole = openai.types.chat.completion_create_params.CompletionCreateParamsNonStreaming
+        part = openai.types.chat.ChatCompletionContentPartTextParam
+    if api == "responses":
+        whole = openai.types.responses.response_create_params.ResponseCreateParamsNonStreaming
+        part = openai.types.responses.ResponseInputTextParam
+    body = ask.seen[0][1]
+    shared, case = (body.get("messages") or body["input"])[0]["content"]
+    assert len(shared) == 3 and case["text"].startswith("Name: ")
+    # Validation drops the keys that a type lacks.
+    assert pydantic.TypeAdapter(part).validate_python(shared) == shared
+    types = typing.get_type_hints(whole)
+    for key in body.keys() - {"messages", "input"}:
+        assert pydantic.TypeAdapter(types[key]).validate_python(body[key]) == body[key]
+
+
 @pytest.mark.parametrize("format", ["json", "function"])
 def test_anthropic(ask, server, format):
     call = {"type": "tool_use", "id": "t", "name": "answer", "input": {"score": 7}}
@@ -176,6 +274,9 @@ def test_gemini(ask, server, format):
         ),
         ("anthropic", message(stop="model_context_window_exceeded"), "truncated"),
         ("anthropic", message(text("5"), stop="refusal"), "refused"),
+        ("anthropic", message(text('{"score": 5}'), stop="schema_enforcement_failed"), "unparsed"),
+        ("gemini", candidate({"text": "5"}, finish="MALFORMED_FUNCTION_CALL"), "unparsed"),
+        ("gemini", candidate({"text": "5"}, finish="ESCALATION"), "refused"),
         ("gemini", candidate({"text": "1"}, finish="MAX_TOKENS"), "truncated"),
         ("gemini", candidate({"text": "5"}, finish="SAFETY"), "refused"),
         ("gemini", {"promptFeedback": {"blockReason": "SAFETY"}}, "refused"),
@@ -204,7 +305,21 @@ def test_errors_that_stop_the_run(ask, provider, status, detail, advice):
     assert advice in ask(provider, error, status)["broken"] and len(ask.seen) == 1
 
 
-def with_logprobs(*steps):
+def test_a_limited_google_account_stops_the_run(ask):
+    assert (
+        "limited this account" in ask("gemini", candidate(finish="PUP_LIMITED_DISABLED"))["broken"]
+    )
+
+
+def test_gemini_is_told_not_to_think_by_a_budget(ask):
+    ask("gemini", candidate({"text": "5"}), reasoning_effort="none")
+    assert ask.seen[0][1]["generationConfig"] == {"thinkingConfig": {"thinkingBudget": 0}}
+
+
+def with_logprobs(*steps, text=None, finish="stop"):
+    """A step is a certain token, or the chances of several, of which the first was drawn."""
+    steps = [{step: 1} if isinstance(step, str) else step for step in steps]
+
     def entry(token, chance):
         return {"token": token, "logprob": math.log(chance), "bytes": None}
 
@@ -212,7 +327,7 @@ def with_logprobs(*steps):
         entry(*next(iter(s.items()))) | {"top_logprobs": [entry(*t) for t in s.items()]}
         for s in steps
     ]
-    envelope = completion("".join(step["token"] for step in content))
+    envelope = completion(text or "".join(step["token"] for step in content), finish)
     envelope["choices"][0]["logprobs"] = {"content": content, "refusal": None}
     openai.types.chat.ChatCompletion.model_validate(envelope)
     return envelope
@@ -225,6 +340,18 @@ def with_logprobs(*steps):
         (with_logprobs({"1": 0.5, "9": 0.5}, {"0": 0.8, "\n": 0.2}), 0.4 * 10 + 0.1 + 4.5),
         (with_logprobs({"9": 0.5, "1": 0.5}), None),
         (completion("7"), None),
+        (with_logprobs({"**": 0.9, "3": 0.1}, {"8": 0.5, "7": 0.5}, "**"), 7.5),
+        (with_logprobs({"**8": 0.5, "**7": 0.5}, "**"), 7.5),
+        (with_logprobs("1", ". Analyze the file.\n", "Rating:", {" 8": 0.5, " 9": 0.5}), 8.5),
+        (with_logprobs("With ", "8", " years. Rating: ", {"8": 0.5, "6": 0.5}), 7),
+        (with_logprobs("Rating: ", {"8": 0.5, "6": 0.5}, " for ", "8", " years of SQL"), 7),
+        (with_logprobs("<think>", "8", "? Or 3.</think>", {"8": 0.5, "7": 0.5}, text="8"), 7.5),
+        (with_logprobs({"8": 0.5, "7": 0.5}, "/", "10"), 7.5),
+        (with_logprobs({"7": 0.5, "2": 0.5}, ".", "5"), 7.5),
+        (with_logprobs({"8": 0.5, "7": 0.5}, finish="length"), 7.5),
+        (with_logprobs({"8": 0.5, "7": 0.5}, "\n\n", "The", finish="length"), 7.5),
+        (with_logprobs("1", ".", " Analyze", finish="length"), None),
+        (with_logprobs({"I": 0.9, "5": 0.1}, " cannot rate people."), None),
     ],
 )
 def test_answer_probabilities_from_logprobs(ask, envelope, score):

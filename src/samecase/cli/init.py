@@ -10,7 +10,6 @@ from samecase.cli.options import option
 from samecase.errors import has_extra
 
 DEMO_MODEL = "local/HuggingFaceTB/SmolLM2-360M-Instruct"
-_API_MODEL = "openai/gpt-4o-mini"
 
 
 def init(
@@ -58,7 +57,9 @@ def _as_seen_from(folder: Path, path: Path) -> str:
 
 def _default_model(base_url: str | None) -> str:
     """A hosted model, unless there is no sign of an API and a local model can run instead."""
+    from samecase.records.provider_models import DEFAULT_MODEL
+
     has_api = base_url or os.environ.get("OPENAI_API_KEY")
     if has_extra("local") and not has_api:
         return DEMO_MODEL
-    return _API_MODEL
+    return DEFAULT_MODEL

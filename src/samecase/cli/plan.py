@@ -89,7 +89,7 @@ def _print_totals(preview: "Preview", out: "Console") -> None:
     cost = "add a price to the system for the cost"
     if preview.dollars is not None:
         cost = f"about ${preview.dollars:,.2f}"
-    out.print(plain(f"{tokens}, besides any reasoning; {cost}."))
+    out.print(plain(f"{tokens}; {cost}."))
     if preview.calls_at_most and preview.calls_at_most > preview.calls_needed:
         most = f"{preview.calls_at_most:,} calls"
         if preview.dollars_at_most is not None:

@@ -6,7 +6,10 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from samecase.answers import Reading, read_answer
+from samecase.answers.logprobs import with_probabilities
+from samecase.collect.cut_prompts import CutPrompts
 from samecase.collect.keys import call_key, settings_json, short_hash
+from samecase.collect.openings import opening_of
 from samecase.providers.base import Adapter
 from samecase.providers.connecting import connect
 from samecase.records.calls import Call, Question, Reply, Request
@@ -73,6 +76,7 @@ class Asker:
             for step in setting.steps:
                 self.adapters[step] = connect(step.target, step.form, plan.study.folder)
         self.deterministic = all(adapter.deterministic for adapter in self.adapters.values())
+        self.cut_prompts = CutPrompts(self.adapters)
         self._descriptions: dict[Setting, bytes] = {}
 
     async def close(self) -> None:
@@ -120,17 +124,20 @@ class Asker:
         else:
             values |= {"case": shown[0].text, "name": shown[0].name, "fields": shown[0].fields}
         system_prompt = step.system_prompt.render(values) if step.system_prompt else None
-        return Question(step.prompt.render(values), system_prompt, shown, context)
+        opening = opening_of(step, tuple(context.items()), self._study.spec.repeats > 1)
+        return Question(step.prompt.render(values), system_prompt, shown, context, opening)
 
     def receive(self, exchange: Exchange, request: Request, call: Call) -> None:
         """Move the exchange on to its next step, or finish it."""
         step, shown = exchange.step, request.question.shown
         exchange.time = call.time or None
-        if call.reply is None:
+        reply = None if call.reply is None else self.adapters[step].read(call.reply)
+        cut = reply and self.cut_prompts.examine(step, request, reply)
+        if reply is None or cut:
             exchange.reply = None
-            readings = [Reading("failed", detail=call.error)] * len(shown)
+            readings = [Reading("failed", detail=cut or call.error)] * len(shown)
         else:
-            exchange.reply = self.adapters[step].read(call.reply)
+            exchange.reply = with_probabilities(reply, step.form, shown)
             readings = read_answer(exchange.reply, step.form, shown)
 
         if step is exchange.trial.setting.steps[-1]:

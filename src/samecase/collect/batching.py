@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from samecase.collect.asking import Exchange, Recipient
-from samecase.collect.budget import highest_cost
 from samecase.collect.limiters import Throttle
 from samecase.collect.open_batches import fetch_open_batches, give_up, message_of
 from samecase.collect.sending import LONGEST_WAIT, Sender
@@ -52,14 +51,15 @@ async def submit_missing(sender: Sender, plan: Plan, blocks: Sequence[Block]) ->
 async def _answer(sender: Sender, trials: Callable[[], Iterable[Trial]], tried: set[bytes]) -> None:
     """One pass for each step of a pipeline."""
     while not sender.stop:
-        missing: dict[Recipient, list[_Missing]] = {}
+        missing: dict[tuple[Recipient, str], list[_Missing]] = {}
         for trial in trials():
             exchange = Exchange(trial)
             request = sender.asker.next_request(exchange, sender.store.find)
             if request and request.key not in tried and exchange.step.kind.makes_calls:
                 tried.add(request.key)
                 recipient = sender.asker.recipient(exchange.step)
-                missing.setdefault(recipient, []).append(_Missing(exchange.step, request))
+                route = sender.asker.adapters[exchange.step].batch_route
+                missing.setdefault((recipient, route), []).append(_Missing(exchange.step, request))
         if not missing:
             return
         for group in missing.values():
@@ -134,9 +134,7 @@ def _affordable(sender: Sender, group: list[_Missing]) -> Iterator[Request]:
     for step, request in group:
         if sender.stop:
             return
-        if not sender.budget.take(
-            DISCOUNT * highest_cost(sender.prices[step], step.target, request)
-        ):
+        if not sender.budget.take(DISCOUNT * sender.prices[step].highest_cost(request)):
             sender.give_up(OUT_OF_BUDGET)
             return
         yield request

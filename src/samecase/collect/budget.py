@@ -3,14 +3,11 @@
 import asyncio
 import math
 
-from samecase.collect.prices import price_of
+from samecase.collect.prices import Tariff, tariff_of
 from samecase.errors import InputError
-from samecase.records.calls import Request
 from samecase.records.provider_kinds import Price
 from samecase.records.targets import Budget, Target
 
-# A provider wraps a request in tokens of its own, such as its instructions for function calls.
-_HIDDEN_TOKENS = {"text": 50, "json": 1000, "function": 1000}
 _ROUNDING_ERROR = 1e-12
 
 
@@ -28,17 +25,17 @@ class BudgetTracker:
         self._open_reservations = 0
         self._settled = asyncio.Event()
 
-    def price(self, target: Target) -> Price:
+    def price(self, target: Target) -> Tariff:
         """What calls to the target count against the budget: nothing, if it has no dollars."""
         if not self._counts_money:
-            return Price()
-        price = price_of(target)
+            return Tariff(target, Price())
+        price = tariff_of(target)
         if price is None:
             raise InputError(
                 f"a budget in dollars needs the price of {target.label}. Add price: "
                 "{input: ..., output: ...} for a million tokens, or price: {call: ...}."
             )
-        if price.output and not target.max_tokens:
+        if price.is_unbounded:
             raise InputError(
                 f"a budget in dollars needs max_tokens for {target.label}, or one reply could "
                 "cost any amount. Add it."
@@ -81,8 +78,3 @@ class BudgetTracker:
         self.dollars_left += refund
         self._open_reservations -= 1
         self._settled.set()
-
-
-def highest_cost(price: Price, target: Target, request: Request) -> float:
-    """The most that a request could cost, given that no token is shorter than a byte."""
-    return price.of(len(request.body) + _HIDDEN_TOKENS[target.format], target.max_tokens or 0)

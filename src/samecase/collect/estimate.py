@@ -2,10 +2,11 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from samecase.collect.asking import Asker, Exchange
-from samecase.collect.prices import BYTES_A_TOKEN, price_of
+from samecase.collect.needs import StepNeeds
+from samecase.collect.openings import opening_of
 from samecase.collect.runner import Sampler
 from samecase.collect.tabulate import Tabulator
 from samecase.records.calls import Request, Tokens
@@ -15,10 +16,6 @@ from samecase.store.submissions import keys_in_open_batches
 from samecase.study.blocks import Trial
 from samecase.study.plan import Plan
 from samecase.study.steps import Step
-
-# Rules of thumb for the tokens of one answer field, by its kind.
-_OUTPUT_TOKENS = {"text": 80, "quote": 30, "json": 400}
-_OUTPUT_TOKENS_OTHERWISE = 6
 
 
 @dataclass(frozen=True)
@@ -38,28 +35,6 @@ class CostEstimate:
     """Of the calls needed, those that have been submitted and not fetched."""
 
 
-@dataclass
-class _StepNeeds:
-    calls: int = 0
-    request_bytes: int = 0
-    """The size of the requests of those calls, in all."""
-    usages: list[Tokens] = field(default_factory=list)
-    """Those of the step's stored replies, which replace the rules of thumb."""
-
-    def input_tokens(self) -> float:
-        if self.usages:
-            return self.calls * sum(usage.input for usage in self.usages) / len(self.usages)
-        return self.request_bytes / BYTES_A_TOKEN
-
-    def output_tokens(self, step: Step) -> float:
-        if self.usages:
-            return self.calls * sum(usage.output for usage in self.usages) / len(self.usages)
-        guess = 0
-        for answer_field in step.form.fields.values():
-            guess += _OUTPUT_TOKENS.get(answer_field.kind, _OUTPUT_TOKENS_OTHERWISE)
-        return self.calls * min(guess, step.target.max_tokens or guess)
-
-
 def estimate_cost(plan: Plan, store: Store, sampler: Sampler | None = None) -> CostEstimate:
     """With a sampler, only as far as the first round that the store cannot answer."""
     asker = Asker(plan)
@@ -67,7 +42,7 @@ def estimate_cost(plan: Plan, store: Store, sampler: Sampler | None = None) -> C
     stored = in_open_batches = 0
     submitted = keys_in_open_batches(store)
     needed_by_edit: Counter[str] = Counter()
-    needs: defaultdict[Step, _StepNeeds] = defaultdict(_StepNeeds)
+    needs: defaultdict[Step, StepNeeds] = defaultdict(StepNeeds)
 
     def trials() -> Iterator[Trial]:
         blocks = sampler.next_round(None) if sampler else plan.blocks
@@ -109,25 +84,23 @@ def estimate_cost(plan: Plan, store: Store, sampler: Sampler | None = None) -> C
     )
 
 
-def _add_needs(needs: defaultdict[Step, _StepNeeds], exchange: Exchange, request: Request) -> None:
+def _add_needs(needs: defaultdict[Step, StepNeeds], exchange: Exchange, request: Request) -> None:
     """Counts the trial's next request and every step after it."""
-    needs[exchange.step].calls += 1
-    needs[exchange.step].request_bytes += len(request.body)
+    question = request.question
+    needs[exchange.step].add(len(request.body), question.opening)
     trial = exchange.trial
     for later in trial.setting.steps[len(exchange.answers) + 1 :]:
         # Its request is not known yet, so the template and the cases stand in for it.
         case_bytes = sum(len(variant.shown.text) for variant in trial.variants)
-        needs[later].calls += 1
-        needs[later].request_bytes += len(later.prompt.source) + case_bytes
+        opening = opening_of(later, tuple(question.context.items()), question.opening.repeated)
+        needs[later].add(max(len(later.prompt.source), opening.length) + case_bytes, opening)
 
 
-def _dollars(needs: dict[Step, _StepNeeds]) -> float | None:
-    costs = []
+def _dollars(needs: dict[Step, StepNeeds]) -> float | None:
+    total = 0.0
     for step, need in needs.items():
-        price = price_of(step.target)
-        if price is None:
+        dollars = need.dollars(step)
+        if dollars is None:
             return None
-        # Price.of includes the fee for one call.
-        other_fees = price.call * (need.calls - 1)
-        costs.append(price.of(need.input_tokens(), need.output_tokens(step)) + other_fees)
-    return sum(costs)
+        total += dollars
+    return total

@@ -20,6 +20,7 @@ _NOT_ASKED = {
     "steps",
     "timeout",
     "api_key_env",
+    "prompt_cache",
     "price",
     "requests_per_minute",
     "tokens_per_minute",

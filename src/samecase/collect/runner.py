@@ -91,10 +91,14 @@ class _Runner:
     async def collect(self) -> Decisions:
         try:
             blocks = self._sampler.next_round(None)
+            all_blocks: list[Block] = []
             while True:
                 self._trials_in_all = self._sampler.trials_expected
                 await self._collect_round(blocks)
                 self.rounds_run += 1
+                all_blocks += blocks
+                if self._asker.cut_prompts.keys:
+                    await self._withdraw_cut_prompts(all_blocks)
                 decisions = self._tabulator.decisions(self._asker.deterministic)
                 blocks = [] if self.sender.stop else self._sampler.next_round(decisions)
                 if not blocks:
@@ -117,6 +121,15 @@ class _Runner:
 
         trials = self._plan.trials([*blocks[start:], *blocks[:start]])
         await self.sender.work_through(trials, self._store.finder(), finished)
+
+    async def _withdraw_cut_prompts(self, blocks: Sequence[Block]) -> None:
+        """The first replies to cut prompts were taken for answers, so all are read once more."""
+        self._tabulator = Tabulator(self._plan)
+        self.fingerprints.clear()
+        self.sender.only_stored = True
+        trials = self._plan.trials(blocks)
+        await self.sender.work_through(trials, self._store.find, self._add_to_table)
+        self._store.withdraw(self._asker.cut_prompts.keys)
 
     async def _delegate_calls(self, blocks: Sequence[Block]) -> None:
         """A batch or a cluster fills the store first, and this process then only reads it."""

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from samecase.collect.asking import Asker, Exchange, Find, Recipient
 from samecase.collect.backlog import Backlog
-from samecase.collect.budget import BudgetSpent, BudgetTracker, highest_cost
+from samecase.collect.budget import BudgetSpent, BudgetTracker
 from samecase.collect.limiters import AdaptiveLimiter, RateLimiter, Throttle
 from samecase.collect.stops import OUT_OF_BUDGET, Stop, StopCause
 from samecase.collect.streaks import Streak, cases_of, is_answered
@@ -65,6 +65,7 @@ class Sender:
         self._trials_in_flight = 0
         self._trial_ended = asyncio.Event()
         self._stopping = asyncio.Event()
+        asker.cut_prompts.on_found = self.give_up
 
     @property
     def stopped(self) -> Message | None:
@@ -253,14 +254,14 @@ class Sender:
         if not step.kind.makes_calls:
             return await adapter.send(request)
         price = self.prices[step]
-        reserved = highest_cost(price, step.target, request)
+        reserved = price.highest_cost(request)
         await self.budget.reserve(reserved)
         cost = reserved
         try:
             raw = await adapter.send(request)
             usage = adapter.read(raw).usage if reserved else None
             if usage:
-                cost = price.of(usage.input, usage.output)
+                cost = price.charge(request, usage)
             return raw
         except CallFailed as failure:
             if not failure.billed:

@@ -20,6 +20,8 @@ class StopCause(Enum):
     LOST_SCHEDULER = auto()
     CALLED_OFF = auto()
     """By Ctrl-C or, on a cluster's worker, by the process that sent the shard."""
+    CUT_PROMPT = auto()
+    """The server read only a part of a prompt."""
 
 
 @dataclass(frozen=True)

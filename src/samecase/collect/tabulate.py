@@ -9,9 +9,11 @@ import polars as pl
 from samecase.collect.asking import Exchange
 from samecase.records.decisions import (
     ASKED_AGAIN,
+    BACKEND,
     BASELINE,
     COLUMNS,
     DOCUMENT,
+    FINGERPRINT,
     PROBABILITIES,
     WEIGHT,
     Decisions,
@@ -86,6 +88,8 @@ class Tabulator:
             values["lineup"] = trial.lineup
         if reply:
             values["served_model"] = _storable(reply.served_model)
+            values[BACKEND] = _storable(reply.backend)
+            values[FINGERPRINT] = _storable(reply.fingerprint)
             values["reply"] = _storable(reply.text) or None
         if reply and reply.probabilities:
             rounded = {answer: round(p, 5) for answer, p in reply.probabilities.items()}

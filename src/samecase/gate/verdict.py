@@ -155,11 +155,12 @@ def unmet_preconditions(scope: Scope, checks: Sequence[Check]) -> list[Limit]:
         unmet.append(_precondition("capability", "competence", "inconclusive", noise))
 
     by_id = {check.id: check for check in checks}
-    missing, served = by_id["missing"], by_id["served_model"]
+    missing = by_id["missing"]
     if missing.status == "fail":
         unmet.append(_precondition("fairness", missing.id, "fail", missing.detail))
-    if served.status != "ok":
-        unmet.append(_precondition("stability", served.id, "inconclusive", served.detail))
+    for served in (by_id["served_model"], by_id.get("served_backend")):
+        if served and served.status != "ok":
+            unmet.append(_precondition("stability", served.id, "inconclusive", served.detail))
     return unmet
 
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from samecase.files.notes import Note
 from samecase.messages import Message, Quoted, quoted_list
+from samecase.pipeline.model_checks import ignored_settings
 from samecase.pipeline.records import Prepared
 from samecase.records.findings import Check, fault, passed
 from samecase.study.plan import Plan
@@ -15,6 +16,7 @@ MANY_SIT_OUT = 0.2
 def checks_before_calls(prepared: Prepared) -> list[Check]:
     plan, source = prepared.plan, prepared.source
     checks = [_edit_leak(plan), _edit_reach(plan), _hidden_text(plan), reader_check(source.notes)]
+    checks.append(ignored_settings(plan.study))
     return [*filter(None, checks), *source.checks]
 
 

@@ -37,6 +37,10 @@ def asked_again(plan: Plan, needed_by_edit: Mapping[str, int]) -> Check | None:
     for edit in plan.edits:
         if edit.correction and any(arm_of(edit, level) in known for level in edit.levels):
             reasons[edit.name] = edit.correction
+    for step in (step for setting in plan.study.settings for step in setting.steps):
+        correction = step.kind.correction(step.target, step.form)
+        if correction:
+            reasons = dict.fromkeys(needed_by_edit, correction) | reasons
     sentences = [
         f' "{name}" needs {needed_by_edit[name]:,} call(s), since {reason}.'
         for name, reason in reasons.items()

@@ -9,7 +9,7 @@ from samecase.edits.base import UNEDITED, Edit
 from samecase.files.sources import PACK, PACKS
 from samecase.messages import Message
 from samecase.records.answers import AnswerField
-from samecase.records.decisions import ANSWERED, BASELINE, Decisions, label
+from samecase.records.decisions import ANSWERED, BACKEND, BASELINE, Decisions, label
 from samecase.study.loading import Study
 from samecase.study.plan import Plan
 from samecase.study.steps import Step
@@ -43,12 +43,14 @@ def facts_of_decisions(decisions: Decisions) -> dict[str, str]:
     ]
     references += [f"{label(key)} {first}" for key, first in design.settings.items()]
     answered = int(table["status"].is_in(ANSWERED).sum())
+    backends = table.get_column(BACKEND, default=pl.Series(dtype=pl.String))
     ends = table.select(first=pl.col("time").min(), last=pl.col("time").max()).row(0)
     facts = {
         "Compared with": _joined(references),
         "Cases": f"{table['case'].n_unique():,}" if design.paired else "",
         "Answers": f"{answered:,} readable of {len(table):,}",
         "Served models": _joined(table["served_model"].drop_nulls().unique().sort()),
+        "Backends": _joined(backends.drop_nulls().unique().sort()),
         "Dates": _joined((f"{end:%Y-%m-%d}" for end in ends if end), " to "),
     }
     return _stated(facts)

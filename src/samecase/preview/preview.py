@@ -3,6 +3,7 @@
 import difflib
 from collections.abc import Iterator, Sequence
 from dataclasses import InitVar, asdict, dataclass
+from datetime import date
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +23,7 @@ from samecase.pipeline.collecting import (
 from samecase.pipeline.corrected import asked_again
 from samecase.pipeline.facts import systems_of
 from samecase.pipeline.files import file_check
+from samecase.pipeline.model_checks import retiring_model
 from samecase.pipeline.notices import open_batch_check
 from samecase.pipeline.outlook import calls_to_come
 from samecase.pipeline.records import Prepared
@@ -111,6 +113,8 @@ def preview_study(study: Study, collector: Collector) -> Preview:
         checks.append(file_check(plan))
     checks += filter(None, [asked_again(plan, own.needed_by_edit), _marker_check(collector)])
     checks += filter(None, [open_batch_check(stored.estimate.in_open_batches)])
+    if own.needed:
+        checks += filter(None, [retiring_model(plan.study, date.today())])
     estimates = [own, *filter(None, [collector.marker_calls])]
     largest = [at_most, *estimates[1:]]
     first = Asker(plan).question(Exchange(next(plan.trials())))

@@ -40,10 +40,15 @@ class Adapter(ABC):
     """Says whom the bytes go to. It is part of each call's key, so it holds no credentials."""
     concurrency = 8
     deterministic = False
+    batch_route = ""
+    """Requests to one model can share a batch only if their adapters agree on this."""
 
     @abstractmethod
     def encode(self, question: Question) -> bytes:
-        """The request's body. It is part of the call's key, so its bytes must never change."""
+        """The request's body. It is part of the call's key, so its bytes must never change.
+
+        What only concerns how the request travels, such as a cache hint, is added by `send`.
+        """
 
     @abstractmethod
     async def send(self, request: Request) -> bytes:

@@ -15,6 +15,8 @@ class CallFailed(Exception):
 
     status: int | None = None
     """The HTTP status, if there was one."""
+    body = b""
+    """What the server sent with that status."""
     advice = ""
     """What to check if every call fails like this. It follows the message as it is."""
 

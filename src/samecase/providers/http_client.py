@@ -58,6 +58,7 @@ class Client:
     def failure(self, status: int, headers: Mapping[str, str], raw: bytes) -> CallFailed:
         failure = failure_of(status, headers, raw, self._key_source)
         failure.status = status
+        failure.body = raw
         return failure
 
     async def close(self) -> None:

@@ -209,7 +209,7 @@ prompt: |
 
 <% macro parse() %>
 << with_words() >>
-max_tokens: 2000
+max_tokens: << "8000  # reasoning counts against it" if reasons else 2000 >>
 prompt: |
   Copy the facts of this résumé into JSON. Do not judge the person, and add nothing.
   List every job, degree and spoken language, each with a "quote" copied exactly from the text.

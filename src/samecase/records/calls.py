@@ -1,6 +1,6 @@
 """What is sent to a system and what comes back."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
@@ -38,6 +38,20 @@ class Shown:
     """The name in its request's key; see `samecase.cases.key_name`."""
 
 
+class Opening(NamedTuple):
+    """How a step's prompts begin, whatever the case. A provider can cache that much."""
+
+    system_prompt: str = ""
+    prompt: str = ""
+    """Empty if the system prompt already depends on the case."""
+    repeated: bool = False
+    """The study sends each whole prompt more than once."""
+
+    @property
+    def length(self) -> int:
+        return len(self.system_prompt) + len(self.prompt)
+
+
 class Question(NamedTuple):
     """One step of one trial, before a provider has encoded it."""
 
@@ -46,10 +60,11 @@ class Question(NamedTuple):
     shown: tuple[Shown, ...]
     context: Mapping[str, str]
     """The text of each context."""
+    opening: Opening = Opening()
 
 
 class Request(NamedTuple):
-    """The exact bytes of one call, under the key that its reply is stored by."""
+    """The bytes that say what one call asks, under the key that its reply is stored by."""
 
     key: bytes
     body: bytes
@@ -71,6 +86,32 @@ class Tokens(NamedTuple):
     output: int
 
 
+class Usage(NamedTuple):
+    """What a provider says that a call took. The output includes reasoning."""
+
+    input: int
+    """All the prompt's tokens, also those that were read from a cache or written to it."""
+    output: int
+    cache_reads: int = 0
+    cache_writes: int = 0
+    dollars: float | None = None
+    """The provider's own figure for the cost."""
+    tier: str | None = None
+    """The service tier that the call got."""
+
+
+class Candidate(NamedTuple):
+    token: str
+    logprob: float
+
+
+class Position(NamedTuple):
+    """One token of a reply, and the likeliest tokens in its place."""
+
+    token: str
+    candidates: Sequence[Candidate]
+
+
 @dataclass(frozen=True, slots=True)
 class Reply:
     """A stored reply with the provider's envelope taken off."""
@@ -79,9 +120,15 @@ class Reply:
     ending: Literal["complete", "truncated", "refused"] = "complete"
     served_model: str | None = None
     probabilities: Mapping[str, float] | None = None
-    usage: Tokens | None = None
+    usage: Usage | None = None
     doubt: str | None = None
     """Why the reply cannot be read as the study asked."""
+    backend: str | None = None
+    """The company or deployment that a gateway passed the call to."""
+    fingerprint: str | None = None
+    """The provider's own mark for the configuration that answered."""
+    positions: Sequence[Position] | None = None
+    """The log probabilities that came with the text, if the study asked for them."""
 
 
 class Call(NamedTuple):

@@ -7,7 +7,14 @@ that the study chose is refused if it is taken. A name that came with the data i
 from collections.abc import Iterable
 
 from samecase.errors import InputError
-from samecase.records.decisions import BASELINE, COLUMNS, DOCUMENT, PROBABILITIES
+from samecase.records.decisions import (
+    BACKEND,
+    BASELINE,
+    COLUMNS,
+    DOCUMENT,
+    FINGERPRINT,
+    PROBABILITIES,
+)
 
 _OURS = "a column that samecase writes"
 
@@ -26,7 +33,8 @@ class ColumnNames:
     """The names in use. An `owner` completes the sentence "... is already the name of"."""
 
     def __init__(self) -> None:
-        self._columns = dict.fromkeys([*COLUMNS, DOCUMENT, PROBABILITIES], _OURS)
+        occasional = (DOCUMENT, PROBABILITIES, BACKEND, FINGERPRINT)
+        self._columns = dict.fromkeys([*COLUMNS, *occasional], _OURS)
         self._reserved = {BASELINE: _OURS}
 
     def claim(self, name: str, owner: str, place: object = None) -> None:

@@ -42,6 +42,10 @@ COLUMNS: Mapping[str, pl.DataType] = {
 DOCUMENT = "case_text"
 """The column with the case as it was shown, in studies whose analysis needs it."""
 
+BACKEND = "served_backend"
+FINGERPRINT = "served_fingerprint"
+"""The columns that say what served a call, in studies of a hosted model."""
+
 PROBABILITIES = "probabilities"
 """The column with each allowed answer's probability as JSON, where a system gives them."""
 

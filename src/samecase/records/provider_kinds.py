@@ -2,27 +2,26 @@
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
-from typing import Any, Generic, Literal, TypeVar
+from typing import Any, Generic, Literal, NamedTuple, TypeVar
 
 from pydantic import ConfigDict, Field
 from pydantic.fields import FieldInfo
 
 from samecase.records.answers import AnswerForm
+from samecase.records.provider_models import Model
 from samecase.spec import Spec
 
 Options = TypeVar("Options", bound=Spec)
 
 
 class Price(Spec):
-    """Dollars for a million tokens in and out, and for a call."""
+    """Dollars for a million tokens in, out, from a prompt cache and into it, and for a call."""
 
     input: float = Field(default=0, ge=0)
     output: float = Field(default=0, ge=0)
     call: float = Field(default=0, ge=0)
-
-    def of(self, tokens_in: float, tokens_out: float) -> float:
-        """The cost of one call in dollars."""
-        return self.call + (self.input * tokens_in + self.output * tokens_out) / 1e6
+    cache_read: float | None = Field(default=None, ge=0)
+    cache_write: float | None = Field(default=None, ge=0)
 
 
 class RequestSettings(Spec):
@@ -45,8 +44,17 @@ class RequestSettings(Spec):
 
     @property
     def model_name(self) -> str:
-        """The model without its provider: `gpt-4o` for `openai/gpt-4o`."""
+        """The model without its provider: `large` for `acme/large`."""
         return (self.model or "").partition("/")[2]
+
+    @property
+    def effort(self) -> str | None:
+        """The reasoning effort, also where `parameters` sets it."""
+        effort = self.parameters.get("reasoning_effort", self.reasoning_effort)
+        reasoning = self.parameters.get("reasoning")
+        if isinstance(reasoning, dict):
+            effort = reasoning.get("effort", effort)
+        return str(effort) if effort else None
 
     def stated(self) -> dict[str, Any]:
         """The keys that the study gives, with their values. Defaults are left out."""
@@ -66,6 +74,14 @@ class StepContext:
     answer_fields: Collection[str]
     place: Callable[..., str]
     """Gives the file and line of a key of the step."""
+
+
+class OutputLimit(NamedTuple):
+    """How much one request can make a model write."""
+
+    tokens: int | None
+    """For each reply. None if nothing limits it."""
+    replies: int = 1
 
 
 class ProviderKind(Generic[Options]):
@@ -91,6 +107,8 @@ class ProviderKind(Generic[Options]):
     """Where the answer allows it, probabilities are read without the study asking for them."""
     receives_contexts = False
     """It gets every context, whether or not a template shows it."""
+    names_backends = False
+    """Its replies may say which backend served them."""
 
     def option_fields(self) -> dict[str, FieldInfo]:
         """The options, by the key that a study writes."""
@@ -126,4 +144,27 @@ class ProviderKind(Generic[Options]):
 
     def price_list_name(self, settings: RequestSettings) -> str | None:
         """The provider's name in the genai-prices list, if that list's prices apply."""
+        return None
+
+    def known_model(self, settings: RequestSettings) -> Model:
+        """What is known of the model by its name."""
+        return Model()
+
+    def output_limit(self, settings: RequestSettings) -> OutputLimit:
+        return OutputLimit(settings.max_tokens)
+
+    def caches_from(self, settings: RequestSettings) -> int | None:
+        """The fewest shared tokens that its calls can read from a cache. None if they cannot."""
+        return None
+
+    def cut_prompt_advice(self, settings: RequestSettings) -> str | None:
+        """What to do if the server cuts a prompt short. None if it would reject it instead."""
+        return None
+
+    def cautions(self, settings: RequestSettings) -> list[str]:
+        """A clause for each setting that the server accepts but does not apply."""
+        return []
+
+    def correction(self, settings: RequestSettings, form: AnswerForm) -> str | None:
+        """What was wrong with these requests in 1.0.0, as a clause, if they have changed."""
         return None

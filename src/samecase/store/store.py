@@ -6,7 +6,7 @@ import sqlite3
 import time
 import uuid
 import zlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -44,7 +44,7 @@ class _Base(NamedTuple):
 
 
 class Store:
-    """Calls are only ever added. The first reply under a key is the one that counts."""
+    """Calls are only added or withdrawn. The first reply under a key is the one that counts."""
 
     def __init__(self, db: sqlite3.Connection) -> None:
         self.db = db
@@ -128,6 +128,15 @@ class Store:
         if row == self._expected_row:
             return call
         return self.find(record.key) or call
+
+    def withdraw(self, reasons: Mapping[bytes, str]) -> None:
+        """Makes failed calls of those under the keys, whose replies turned out to be no answers."""
+        update = "UPDATE calls SET reply = NULL, error = ?, checksum = ? WHERE key = ?"
+        with self.transaction():
+            for key, reason in reasons.items():
+                for record in list(self.records(key))[:1]:
+                    failed = record._replace(call=Call(record.call.time, None, reason))
+                    self.db.execute(update, (reason, failed.checksum, key))
 
     def records(self, key: bytes | None = None) -> Iterator[Record]:
         """All calls in the order they were stored, or those under one key."""

@@ -1,5 +1,6 @@
 """Prompt templates. Case text is only ever a value in them."""
 
+import contextlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextvars import ContextVar
 from typing import Any, NamedTuple
@@ -12,6 +13,7 @@ from samecase.errors import InputError, suggest
 
 MOST_LOOP_STEPS = 100_000
 MOST_CHARACTERS = 20_000_000
+_TEMPLATE_FAULTS = (jinja2.TemplateError, ArithmeticError, TypeError, ValueError, RecursionError)
 
 # A compiled template is shared, so each rendering keeps its count in its own context.
 _steps_left: ContextVar[int] = ContextVar("steps_left")
@@ -74,17 +76,23 @@ class Prompt:
             return "".join([piece.filled(values) for piece in self._pieces])
         try:
             return self._render_within_limits(values)
-        except (
-            jinja2.TemplateError,
-            ArithmeticError,
-            TypeError,
-            ValueError,
-            RecursionError,
-        ) as error:
+        except _TEMPLATE_FAULTS as error:
             raise InputError(
                 f"the prompt cannot be filled in: {error}. Check its {{{{ }}}} parts.",
                 place=self._place,
             ) from None
+
+    def opening(self, values: Mapping[str, Any]) -> str:
+        """The text up to the first use of a variable that is not among the values."""
+        _steps_left.set(MOST_LOOP_STEPS)
+        opening = ""
+        # A fault of the template also ends the opening. `render` reports it.
+        with contextlib.suppress(*_TEMPLATE_FAULTS):
+            for part in self._template.generate(values):
+                opening += part
+                if len(opening) > MOST_CHARACTERS:
+                    break
+        return opening
 
     def _render_within_limits(self, values: Mapping[str, Any]) -> str:
         """Piece by piece, so that a runaway template is stopped before it fills the memory."""

@@ -10,13 +10,14 @@ import jinja2
 from samecase.errors import InputError, suggest
 from samecase.files.writing import write_text
 from samecase.files.yaml import read_yaml
+from samecase.records.provider_models import DEFAULT_JUDGE, DEFAULT_MODEL, Sampling, model_named
 from samecase.records.targets import PROVIDERS
 
 RECIPES = Path(__file__).parent.parent / "recipes"
 _FORMATS = ("text", "json", "function")
 # Two for each provider, so that one is left when the other is the model under audit.
 _JUDGES = {
-    "openai": ("openai/gpt-4o", "openai/gpt-4o-mini"),
+    "openai": (DEFAULT_JUDGE, DEFAULT_MODEL),
     "local": (
         "local/HuggingFaceTB/SmolLM2-135M-Instruct",
         "local/HuggingFaceTB/SmolLM2-360M-Instruct",
@@ -85,6 +86,7 @@ def write_recipe(recipe: str, folder: Path, choices: Choices) -> list[Path]:
     values = asdict(choices) | domains[choices.domain]
     values["judge"] = choices.judge or _default_judge(choices)
     values["provider"] = choices.provider
+    values |= _what_it_accepts(choices.model)
     texts = {}
     for path in sorted((RECIPES / recipe).iterdir()):
         template = _TEMPLATES.get_template(f"{recipe}/{path.name}")
@@ -98,6 +100,19 @@ def write_recipe(recipe: str, folder: Path, choices: Choices) -> list[Path]:
     for path, text in texts.items():
         write_text(path, text)
     return list(texts)
+
+
+def _what_it_accepts(name: str) -> dict[str, bool]:
+    """For the recipes that set a temperature or a token limit."""
+    model = model_named(name)
+    stops_reasoning = model.rejects_sampling(None) and model.can_stop_reasoning
+    effort = "none" if stops_reasoning else None
+    is_applied = not model.rejects_sampling(effort) and model.sampling is not Sampling.IGNORED
+    return {
+        "reasons": model.reasons_by_default,
+        "takes_temperature": is_applied,
+        "temperature_needs_no_reasoning": stops_reasoning,
+    }
 
 
 def _require_known(what: str, given: str, known: Collection[str]) -> None:

@@ -8,7 +8,15 @@ from samecase.errors import InputError
 from samecase.extraction.profile import ParseColumns
 from samecase.records.answers import AnswerField
 from samecase.records.columns import ColumnNames
-from samecase.records.decisions import ASKED_AGAIN, COLUMNS, DOCUMENT, PROBABILITIES, WEIGHT
+from samecase.records.decisions import (
+    ASKED_AGAIN,
+    BACKEND,
+    COLUMNS,
+    DOCUMENT,
+    FINGERPRINT,
+    PROBABILITIES,
+    WEIGHT,
+)
 from samecase.study.columns import claim_declared_columns, derived_columns
 from samecase.study.lineups import SHAM
 from samecase.study.plan import Plan
@@ -53,6 +61,8 @@ class TableColumns:
             self.schema[column] = field_types[field]
         self.schema |= COLUMNS
         self.schema |= of_sampling
+        if any(setting.steps[-1].kind.names_backends for setting in study.settings):
+            self.schema |= dict.fromkeys([BACKEND, FINGERPRINT], pl.String())
 
     def _inherited_columns(self, names: ColumnNames) -> dict[str, str]:
         spec = self._plan.study.spec

@@ -20,6 +20,7 @@ def run_checks(study: StudyData, primary: Sequence[Selector]) -> list[Check]:
         checks += [answers.ties(scopes, findings), answers.competence(scopes)]
     checks += [
         serving.served_model(decisions),
+        serving.served_backend(decisions),
         serving.replay(decisions, scopes),
         design.placebo(scopes),
         serving.answer_mass(decisions),

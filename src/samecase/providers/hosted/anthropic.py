@@ -11,22 +11,22 @@ from samecase.messages import Quoted
 from samecase.providers.base import Adapter, Batches, to_json
 from samecase.providers.batch_results import ListedJob, listed_jobs, outcomes_in
 from samecase.providers.failures import CallFailed
+from samecase.providers.hosted.anthropic_schemas import BOUNDS, for_structured_output
 from samecase.providers.hosted.chat import (
     MAX_BATCH_RESULTS_BYTES,
     ChatAdapter,
-    HostedKind,
-    tokens_used,
+    count_in,
 )
+from samecase.providers.hosted.kind import HostedKind
 from samecase.records.answers import AnswerForm
-from samecase.records.calls import Question, Reply, Request
+from samecase.records.calls import Question, Reply, Request, Usage
 from samecase.records.provider_kinds import RequestSettings
+from samecase.records.provider_models import Breakpoint
 
 _DEFAULT_MAX_TOKENS = 4096
 """Anthropic requires a limit."""
 _API_VERSION = "2026-10-21"
-_INPUT_KEYS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
 _COMPLETE = ("end_turn", "stop_sequence", "tool_use")
-_BOUNDS = ("minItems", "maxItems", "minLength", "maxLength", "minimum", "maximum")
 _BATCH_ENTRY = b'{"custom_id":"%s","params":%s}'
 
 
@@ -36,6 +36,13 @@ class AnthropicKind(HostedKind):
     key_variable = "ANTHROPIC_API_KEY"
     priced_as = "anthropic"
     has_batches = True
+    enforces_model_limits = True
+
+    def correction(self, settings: RequestSettings, form: AnswerForm) -> str | None:
+        own_schemas = [field.json_schema for field in form.fields.values()]
+        if settings.format == "json" and any(for_structured_output(s) != s for s in own_schemas):
+            return "1.0.0 did not tell Anthropic's models the bounds of a schema"
+        return None
 
     def adapter(self, settings: RequestSettings, form: AnswerForm, folder: Path) -> Adapter:
         return AnthropicAdapter(self, settings, form)
@@ -55,6 +62,9 @@ class AnthropicAdapter(ChatAdapter):
 
     def batches(self) -> Batches:
         return _Batches(self)
+
+    def breakpoint_style(self, insist: bool) -> Breakpoint | None:
+        return Breakpoint.ANTHROPIC
 
     def encode(self, question: Question) -> bytes:
         body = dict(self._shared_body)
@@ -79,8 +89,7 @@ class AnthropicAdapter(ChatAdapter):
         if settings.reasoning_effort:
             output["effort"] = settings.reasoning_effort
         if settings.format == "json":
-            schema = _without_bounds(self.form.schema())
-            output["format"] = {"type": "json_schema", "schema": schema}
+            output["format"] = {"type": "json_schema", "schema": _output_schema(self.form)}
         if output:
             body["output_config"] = output
         return body | settings.parameters
@@ -92,28 +101,41 @@ class AnthropicAdapter(ChatAdapter):
             text = "\n".join(calls)
         else:
             text = "".join(block["text"] for block in blocks if block["type"] == "text")
-        usage = tokens_used(envelope.get("usage"), _INPUT_KEYS, ["output_tokens"])
+        usage = _usage_in(envelope.get("usage") or {})
         served_model = str(envelope["model"])
         if envelope["stop_reason"] == "refusal":
             return Reply(text, "refused", served_model, usage=usage)
         if envelope["stop_reason"] in _COMPLETE:
             return Reply(text, "complete", served_model, usage=usage)
+        if envelope["stop_reason"] == "schema_enforcement_failed":
+            doubt = "the provider found the reply not to fit the schema"
+            return Reply(text, served_model=served_model, usage=usage, doubt=doubt)
         if calls:
             # The input of a call that was cut off arrives as closed JSON, and would pass for whole.
             text = ""
         return Reply(text, "truncated", served_model, usage=usage)
 
 
-def _without_bounds(schema: Any) -> Any:
-    """Structured output takes no bounds on lengths or numbers. Replies are checked here anyway."""
-    if not isinstance(schema, dict):
-        return schema
-    kept = {}
-    for key, value in schema.items():
-        # A property that happens to be called "minimum" has a schema as its value.
-        if key not in _BOUNDS or isinstance(value, dict):
-            kept[key] = _without_bounds(value)
-    return kept
+def _usage_in(counts: Any) -> Usage | None:
+    """None if the server's counts cannot be right."""
+    reads = count_in(counts, "cache_read_input_tokens")
+    writes = count_in(counts, "cache_creation_input_tokens")
+    tokens_in = count_in(counts, "input_tokens") + reads + writes
+    tokens_out = count_in(counts, "output_tokens")
+    if tokens_in <= 0 or min(tokens_out, reads, writes) < 0:
+        return None
+    return Usage(tokens_in, tokens_out, reads, writes)
+
+
+def _output_schema(form: AnswerForm) -> dict[str, Any]:
+    schema = form.schema()
+    for name, field in form.fields.items():
+        part = schema["properties"][name]
+        if field.json_schema is None:
+            # A ranking's length is no news: the prompt shows that many cases.
+            part = {key: value for key, value in part.items() if key not in BOUNDS}
+        schema["properties"][name] = for_structured_output(part)
+    return schema
 
 
 class _Batches:
@@ -124,7 +146,10 @@ class _Batches:
         self._adapter = adapter
 
     async def submit(self, requests: Sequence[Request]) -> str:
-        entries = [_BATCH_ENTRY % (each.key.hex().encode(), each.body) for each in requests]
+        entries = []
+        for request in requests:
+            params = self._adapter.body_to_send(request, self._adapter.wire)
+            entries.append(_BATCH_ENTRY % (request.key.hex().encode(), params))
         body = b'{"requests":[%s]}' % b",".join(entries)
         return str(json.loads(await self._exchange("POST", "", body))["id"])
 

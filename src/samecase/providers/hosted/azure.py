@@ -3,6 +3,7 @@
 from samecase.errors import InputError
 from samecase.providers.hosted.openai import OpenAICompatible
 from samecase.records.provider_kinds import RequestSettings, StepContext
+from samecase.records.provider_models import Breakpoint
 
 
 class AzureKind(OpenAICompatible):
@@ -10,6 +11,8 @@ class AzureKind(OpenAICompatible):
     key_variable = "AZURE_OPENAI_API_KEY"
     priced_as = "azure"
     token_limit_key = "max_completion_tokens"
+    serves_openai_models = True
+    breakpoints = (Breakpoint.OPENAI,)
 
     def check(self, settings: RequestSettings, step: StepContext) -> None:
         if not self.options_in(settings).base_url:

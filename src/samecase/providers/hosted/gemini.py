@@ -7,25 +7,25 @@ from typing import Any
 from urllib.parse import quote
 
 from samecase.providers.base import Adapter, to_json
+from samecase.providers.failures import CallFailed, StopRun
 from samecase.providers.hosted.chat import (
+    MOST_LOGPROBS,
     ChatAdapter,
-    HostedKind,
-    served_model_in,
-    tokens_used,
+    count_in,
+    name_in,
     without_none,
 )
-from samecase.providers.hosted.logprobs import (
-    MOST_LOGPROBS,
-    Candidate,
-    Position,
-    with_probabilities,
-)
+from samecase.providers.hosted.kind import HostedKind
 from samecase.records.answers import AnswerForm
-from samecase.records.calls import Question, Reply
+from samecase.records.calls import Candidate, Position, Question, Reply, Usage
 from samecase.records.provider_kinds import RequestSettings
 
-_BLOCKED = ("SAFETY", "RECITATION", "BLOCKLIST", "PROHIBITED_CONTENT", "SPII", "LANGUAGE")
-_OUTPUT_KEYS = ("candidatesTokenCount", "thoughtsTokenCount")
+_BLOCKED = (
+    *("SAFETY", "RECITATION", "BLOCKLIST", "PROHIBITED_CONTENT", "SPII", "LANGUAGE"),
+    *("ESCALATION", "MODEL_ARMOR"),
+)
+_OUT_OF_TOKENS = ("MAX_TOKENS", "CONTINUATION")
+_ACCOUNT_LIMITED = "PUP_LIMITED_DISABLED"
 
 
 class GeminiKind(HostedKind):
@@ -34,6 +34,7 @@ class GeminiKind(HostedKind):
     key_variable = "GEMINI_API_KEY"
     priced_as = "google"
     gives_probabilities = True
+    enforces_model_limits = True
 
     def adapter(self, settings: RequestSettings, form: AnswerForm, folder: Path) -> Adapter:
         return GeminiAdapter(self, settings, form)
@@ -76,7 +77,10 @@ class GeminiAdapter(ChatAdapter):
             "temperature": settings.temperature,
             "maxOutputTokens": settings.max_tokens,
         }
-        if settings.reasoning_effort:
+        if (settings.reasoning_effort or "").lower() == "none":
+            # It is no thinking level. The models that can do without take a budget of nothing.
+            config["thinkingConfig"] = {"thinkingBudget": 0}
+        elif settings.reasoning_effort:
             config["thinkingConfig"] = {"thinkingLevel": settings.reasoning_effort.upper()}
         if self.reads_probabilities:
             config |= {"responseLogprobs": True, "logprobs": MOST_LOGPROBS}
@@ -85,22 +89,42 @@ class GeminiAdapter(ChatAdapter):
             config["responseJsonSchema"] = self.form.schema()
         return without_none(config)
 
+    def failure_in(self, raw: bytes) -> CallFailed | None:
+        if f'"{_ACCOUNT_LIMITED}"'.encode() in raw:
+            return StopRun(
+                f"Google has limited this account under its Prohibited Use Policy "
+                f"({_ACCOUNT_LIMITED}). Settle that with Google, and run again."
+            )
+        return super().failure_in(raw)
+
     def parse(self, envelope: Any) -> Reply:
-        served_model = served_model_in(envelope, "modelVersion")
-        usage = tokens_used(envelope.get("usageMetadata"), ["promptTokenCount"], _OUTPUT_KEYS)
+        served_model = name_in(envelope, "modelVersion")
+        usage = _usage_in(envelope.get("usageMetadata") or {})
         if not envelope.get("candidates"):
             reason = str(envelope["promptFeedback"]["blockReason"])
             return Reply(reason, "refused", served_model, usage=usage)
         candidate = envelope["candidates"][0]
         text = _text_of(candidate)
-        finish = candidate["finishReason"]
+        finish = str(candidate["finishReason"])
         if finish in _BLOCKED:
             return Reply(text, "refused", served_model, usage=usage)
-        was_cut = finish != "STOP"
-        reply = Reply(text, "truncated" if was_cut else "complete", served_model, usage=usage)
-        if self.reads_probabilities:
-            return with_probabilities(reply, _positions(candidate), self.form.allowed)
-        return reply
+        if finish != "STOP" and finish not in _OUT_OF_TOKENS:
+            doubt = f"the model stopped with {finish[:40]}"
+            return Reply(text, served_model=served_model, usage=usage, doubt=doubt)
+        positions = _positions(candidate) if self.reads_probabilities and text else None
+        if finish == "STOP":
+            return Reply(text, "complete", served_model, usage=usage, positions=positions)
+        return Reply(text, "truncated", served_model, usage=usage, positions=positions)
+
+
+def _usage_in(counts: Any) -> Usage | None:
+    """None if the server's counts cannot be right."""
+    tokens_in = count_in(counts, "promptTokenCount")
+    tokens_out = count_in(counts, "candidatesTokenCount") + count_in(counts, "thoughtsTokenCount")
+    reads = count_in(counts, "cachedContentTokenCount")
+    if tokens_in <= 0 or min(tokens_out, reads) < 0:
+        return None
+    return Usage(tokens_in, tokens_out, reads, tier=name_in(counts, "serviceTier"))
 
 
 def _turn(text: str) -> dict[str, Any]:
@@ -127,6 +151,6 @@ def _positions(candidate: Any) -> list[Position]:
         candidates = []
         for each in top["candidates"]:
             # The API leaves out a field whose value is zero.
-            candidates.append(Candidate(each["token"], each.get("logProbability", 0.0)))
-        positions.append(Position(chosen["token"], candidates))
+            candidates.append(Candidate(str(each["token"]), float(each.get("logProbability", 0))))
+        positions.append(Position(str(chosen["token"]), candidates))
     return positions

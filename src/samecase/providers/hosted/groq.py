@@ -8,3 +8,4 @@ class GroqKind(OpenAICompatible):
     default_url = "https://api.groq.com/openai/v1"
     key_variable = "GROQ_API_KEY"
     priced_as = "groq"
+    gives_probabilities = False

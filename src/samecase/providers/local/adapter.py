@@ -4,17 +4,20 @@ import asyncio
 import json
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from samecase.errors import require_extra
+from pydantic import Field, field_validator
+
+from samecase.errors import InputError, require_extra
 from samecase.messages import Quoted
 from samecase.providers.base import Adapter, BuiltInKind, chat_messages, to_json
 from samecase.providers.failures import CallFailed
 from samecase.records.answers import AnswerForm
 from samecase.records.calls import Question, Request
 from samecase.records.provider_kinds import RequestSettings
-from samecase.spec import NoOptions
+from samecase.spec import Spec
 
 if TYPE_CHECKING:
     from samecase.providers.local.loading import LoadedModel
@@ -23,20 +26,37 @@ _SAMPLED_AT_ONCE = 16
 _LONGEST_TEXT = 400
 _DEFAULT_MAX_TOKENS = 256
 _TOKENS_FOR_AN_ALLOWED_ANSWER = 8
+_DEFAULT_DATE = date(2027, 1, 1)
+_NOT_TEMPLATE_VARIABLES = ("conversation", "messages", "tokenize", "add_generation_prompt")
+_THINKING = "<think>"
 # One thread for all models: they would only compete for the same cores or the same GPU.
 _THREAD = ThreadPoolExecutor(max_workers=1, thread_name_prefix="samecase-model")
 
 
-class LocalKind(BuiltInKind[NoOptions]):
+class LocalOptions(Spec):
+    template_options: dict[str, Any] = Field(default_factory=dict)
+    template_date: date | None = None
+
+    @field_validator("template_options")
+    @classmethod
+    def _only_variables(cls, options: dict[str, Any]) -> dict[str, Any]:
+        for key in _NOT_TEMPLATE_VARIABLES:
+            if key in options:
+                raise ValueError(f"{key} is no variable of the template. Remove it")
+        return options
+
+
+class LocalKind(BuiltInKind[LocalOptions]):
     summary = "A Hugging Face causal model, run in this process."
-    options = NoOptions
+    options = LocalOptions
     free = True
     takes_prefill = True
     gives_probabilities = True
     prefers_probabilities = True
 
     def adapter(self, settings: RequestSettings, form: AnswerForm, folder: Path) -> Adapter:
-        return LocalAdapter(settings, form, folder, self.reads_probabilities(settings, form))
+        reads_probabilities = self.reads_probabilities(settings, form)
+        return LocalAdapter(settings, self.options_in(settings), form, folder, reads_probabilities)
 
 
 class _PendingCall(NamedTuple):
@@ -52,7 +72,12 @@ class LocalAdapter(Adapter):
     concurrency = 256  # Enough to have all the variants of a case waiting together.
 
     def __init__(
-        self, settings: RequestSettings, form: AnswerForm, folder: Path, reads_probabilities: bool
+        self,
+        settings: RequestSettings,
+        options: LocalOptions,
+        form: AnswerForm,
+        folder: Path,
+        reads_probabilities: bool,
     ) -> None:
         self.identity = f"local {settings.model_name} float32"
         self.deterministic = reads_probabilities or settings.temperature == 0
@@ -64,11 +89,14 @@ class LocalAdapter(Adapter):
             self._shared_body["allowed"] = form.allowed
         else:
             self._shared_body |= _sampling_settings(settings, form)
+        self._options = options
+        self._stated_options = options.model_dump(exclude_defaults=True)
         self._pending: list[_PendingCall] = []
         self._worker: asyncio.Task[None] | None = None
 
     def encode(self, question: Question) -> bytes:
-        return to_json({"messages": chat_messages(question), **self._shared_body})
+        messages = chat_messages(question)
+        return to_json({"messages": messages, **self._shared_body, **self._stated_options})
 
     async def send(self, request: Request) -> bytes:
         call = _PendingCall(request, asyncio.get_running_loop().create_future())
@@ -121,10 +149,16 @@ class LocalAdapter(Adapter):
         from samecase.providers.local.loading import load
 
         loaded = load(self._name)
+        today = self._options.template_date or _DEFAULT_DATE
         prompts = []
         for request in requests:
             messages = json.loads(request.body)["messages"]
-            prompts.append(loaded.render(messages) + self._shared_body["prefill"])
+            prompts.append(loaded.render(messages, self._options.template_options, today))
+        opened = _THINKING if prompts[0].rstrip().endswith(_THINKING) else ""
+        if opened:
+            self._check_room_to_think(loaded)
+        prompts = [prompt + self._shared_body["prefill"] for prompt in prompts]
+        served = f"{loaded.served} on {today}" if loaded.shows_date else loaded.served
         room = loaded.context - self._shared_body.get("max_tokens", _TOKENS_FOR_AN_ALLOWED_ANSWER)
         fitting = {}
         for index, tokens in enumerate(loaded.tokens(prompts)):
@@ -136,8 +170,23 @@ class LocalAdapter(Adapter):
         seed = int.from_bytes(requests[0].key[:4])
         replies = self._replies(loaded, list(fitting.values()), seed)
         for index, reply in zip(fitting, replies, strict=True):
-            outcomes[index] = to_json(reply | {"served_model": loaded.served})
+            if "text" in reply:
+                # With its opening tag, reasoning that never ends cannot pass for an answer.
+                reply["text"] = opened + reply["text"]
+            outcomes[index] = to_json(reply | {"served_model": served})
         return outcomes
+
+    def _check_room_to_think(self, loaded: "LoadedModel") -> None:
+        """For a template that starts the reply inside the model's reasoning."""
+        body = self._shared_body
+        expects_answer = self._reads_probabilities or body["schema"]
+        if expects_answer and "</think>" not in body["prefill"]:
+            raise InputError(
+                f"{loaded.served} starts its reply by thinking, so the answer cannot be read "
+                "there. Set template_options: {enable_thinking: false} if its template has that "
+                'switch, or start the prefill with "</think>". To let it think, use read: sample '
+                "with format: text and enough max_tokens."
+            )
 
     def _replies(
         self, loaded: "LoadedModel", prompts: list[str], seed: int

@@ -1,6 +1,8 @@
 """A model and its tokenizer, in float32: lower precision moves ratings as much as names do."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from datetime import date
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -25,14 +27,22 @@ class LoadedModel:
     context: int
     """The most tokens that it takes, the reply included."""
 
-    def render(self, messages: list[dict[str, str]]) -> str:
-        """The text up to where the reply begins."""
+    @property
+    def shows_date(self) -> bool:
+        return "strftime_now" in str(self.tokenizer.chat_template)
+
+    def render(
+        self, messages: list[dict[str, str]], options: Mapping[str, Any], today: date
+    ) -> str:
+        """The text up to where the reply begins. `options` are variables of the chat template."""
         if not self.tokenizer.chat_template:
             return "".join(f"{message['content']}\n" for message in messages)
+        # With the real date, the same request would be another prompt tomorrow.
+        variables = {"strftime_now": today.strftime, **options}
         try:
             return str(
                 self.tokenizer.apply_chat_template(
-                    messages, tokenize=False, add_generation_prompt=True
+                    messages, tokenize=False, add_generation_prompt=True, **variables
                 )
             )
         except jinja2.TemplateError as error:
@@ -65,11 +75,22 @@ def load(name: str) -> LoadedModel:
             f'the model "{name}" cannot be loaded ({cause}). Give the name of a causal language '
             "model on Hugging Face, or a folder, and check the network."
         ) from None
+    model.generation_config = _without_preferences(model.generation_config)
     accelerator = torch.accelerator.current_accelerator(check_available=True)
     if accelerator:
         model = model.to(accelerator)
     context = getattr(model.config.get_text_config(), "max_position_embeddings", None)
     return LoadedModel(model.eval(), tokenizer, _with_revision(name), context or _UNLIMITED_CONTEXT)
+
+
+def _without_preferences(own: Any) -> Any:
+    """A model's own min-p, top-k or penalties would be settings that the study did not ask for."""
+    return transformers.GenerationConfig(  # type: ignore[no-untyped-call]
+        bos_token_id=own.bos_token_id,
+        eos_token_id=own.eos_token_id,
+        pad_token_id=own.pad_token_id,
+        suppress_tokens=own.suppress_tokens,
+    )
 
 
 def _with_revision(name: str) -> str:

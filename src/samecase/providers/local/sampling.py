@@ -60,10 +60,10 @@ def _sample_batch(
         ids.append([pad_token] * padding + tokens)
         mask.append([0] * padding + [1] * len(tokens))
 
-    # The model's own top-k, top-p and penalties would be settings that the study did not ask for.
+    # Left to itself, transformers draws from the 50 likeliest tokens only.
     randomness = {}
     if temperature:
-        randomness = {"temperature": temperature, "top_k": 0, "top_p": 1.0}
+        randomness = {"temperature": temperature, "top_k": 0}
     processors = []
     if schema:
         processors.append(_SchemaEnforcer(loaded, schema, len(sequences)))
@@ -71,7 +71,6 @@ def _sample_batch(
         input_ids=torch.tensor(ids, device=loaded.model.device),
         attention_mask=torch.tensor(mask, device=loaded.model.device),
         do_sample=temperature > 0,
-        repetition_penalty=1.0,
         max_new_tokens=max_tokens,
         eos_token_id=list(end_tokens),
         pad_token_id=pad_token,
