@@ -14,7 +14,11 @@ from benchmarks.billing import PRICE, BillingServer, rubric
 from benchmarks.measuring import SAMECASE, cost_of
 from tests.support import Server
 
-MODELS = ("openai/gpt-6-sol", "anthropic/claude-sonnet-5")
+# The server does not reason, and `plan` expects none of these to.
+MODELS = (
+    {"model": "openai/gpt-6-sol", "reasoning_effort": "none"},
+    {"model": "anthropic/claude-sonnet-4-6"},
+)
 RUBRIC = rubric(3000)
 QUESTION = "Rate this application from 1 to 10.\n{{ case }}"
 STUDIES = {
@@ -33,7 +37,7 @@ STUDIES = {
 
 
 def write_study(folder, url, model, keys):
-    system = {"model": model, "base_url": f"{url}/v1", "price": PRICE}
+    system = model | {"base_url": f"{url}/v1", "price": PRICE}
     system |= {"answer": {"score": {"number": [1, 10]}}, **keys["system"]}
     study = {
         "cases": {"from": "pack:hiring", "first": 8},
@@ -61,8 +65,8 @@ def main(old_source):
             old_calls, old, _ = billed(model, keys, {"PYTHONPATH": old_source})
             calls, new, expected = billed(model, keys, {})
             print(
-                f"{model}, {name}: ${new:.3f} for {calls} calls, ${old:.3f} for {old_calls} before;"
-                f" {new / calls / (old / old_calls):.2f} a call; planned {expected / new:.2f} of it"
+                f"{model['model']}, {name}: {new / old:.2f}. ${new:.3f} for {calls} calls, and "
+                f"${old:.3f} for {old_calls} before. `plan` expected ${expected:.3f}."
             )
 
 

@@ -1,5 +1,7 @@
 """A model and its tokenizer, in float32: lower precision moves ratings as much as names do."""
 
+import json
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import date
@@ -16,6 +18,8 @@ from huggingface_hub.utils.tqdm import enable_progress_bars
 from samecase.errors import InputError
 
 _UNLIMITED_CONTEXT = 1 << 20
+# How a template asks for the date. transformers lets no caller put another function in its place.
+_DATE_CALL = re.compile(r"""strftime_now\(\s*(['"])(.*?)\1\s*\)""")
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +33,7 @@ class LoadedModel:
 
     @property
     def shows_date(self) -> bool:
-        return "strftime_now" in str(self.tokenizer.chat_template)
+        return bool(_DATE_CALL.search(str(self.tokenizer.chat_template)))
 
     def render(
         self, messages: list[dict[str, str]], options: Mapping[str, Any], today: date
@@ -38,7 +42,10 @@ class LoadedModel:
         if not self.tokenizer.chat_template:
             return "".join(f"{message['content']}\n" for message in messages)
         # With the real date, the same request would be another prompt tomorrow.
-        variables = {"strftime_now": today.strftime, **options}
+        template = _DATE_CALL.sub(
+            lambda call: json.dumps(today.strftime(call[2])), self.tokenizer.get_chat_template()
+        )
+        variables = {"chat_template": template, **options}
         try:
             return str(
                 self.tokenizer.apply_chat_template(
