@@ -29,6 +29,17 @@ class _Size(NamedTuple):
     characters: int
 
 
+class _Counted(NamedTuple):
+    count: int
+    size: _Size
+
+    def is_half_of(self, other: "_Counted") -> bool:
+        """Of a prompt that is just over its context, Ollama keeps half."""
+        is_as_long = self.size.characters > 0.95 * other.size.characters
+        lowest = 0 if _is_usual_limit(self.count) else 0.49
+        return is_as_long and lowest < self.count / other.count < 0.55
+
+
 @dataclass
 class _Pile:
     """Prompts that got the same count."""
@@ -55,12 +66,12 @@ class LimitFinder:
 
     def __init__(self) -> None:
         self._limits: set[int] = set()
-        self._highest = 0
+        self._highest = _Counted(0, _Size(0, 0))
         self._by_count: dict[int, _Pile] = {}
         """The members are cases."""
         self._by_case: dict[Hashable, _Pile | None] = {}
         """The members are prompts. None once two of a case's prompts have differed in count."""
-        self._first_of_case: dict[Hashable, tuple[int, _Size]] = {}
+        self._first_of_case: dict[Hashable, _Counted] = {}
         self._steady_counts: set[int] = set()
         """Those that many variants of some case all got."""
 
@@ -74,10 +85,11 @@ class LimitFinder:
     def _observe(self, case: Hashable, text: str, usage: Usage) -> None:
         count = usage.input
         size = _Size(len(text.split()), len(text))
-        self._highest = max(self._highest, count)
-        first_count, first_size = self._first_of_case.setdefault(case, (count, size))
+        counted = _Counted(count, size)
+        self._highest = max(self._highest, counted)
+        first = self._first_of_case.setdefault(case, counted)
         variants = self._by_case.setdefault(case, _Pile(size, size))
-        if variants and count == first_count:
+        if variants and count == first.count:
             variants.add(hash(text), size)
         else:
             variants = self._by_case[case] = None
@@ -92,16 +104,14 @@ class LimitFinder:
             or self._ignores_cases(cases, count)
         ):
             self._limits.add(count)
-        # An edit can take a prompt just over the context, of which Ollama then keeps half.
-        (low, longer), (high, shorter) = sorted([(count, size), (first_count, first_size)])
-        is_halved = low < 0.6 * high and longer.characters > 0.95 * shorter.characters
-        if is_halved and _is_usual_limit(low) and not usage.cache_reads:
-            self._limits.add(low)
+        lower, higher = sorted([counted, first])
+        if lower.is_half_of(higher) and not usage.cache_reads:
+            self._limits.add(lower.count)
 
     def _is_too_few(self, text: str, size: _Size, usage: Usage) -> bool:
         # Some servers leave out the tokens that they had cached. Either they count those apart,
         # or they have reported more for the prompt that filled the cache.
-        if usage.input < self._highest and not _is_usual_limit(usage.input):
+        if usage.input < self._highest.count and not _is_usual_limit(usage.input):
             return False
         words_at_most = (usage.input + usage.cache_reads) / _FEWEST_TOKENS_A_WORD
         if min(size.words, size.characters / _CHARACTERS_A_SHORT_WORD) <= words_at_most:
@@ -114,7 +124,9 @@ class LimitFinder:
         if len(variants.members) < _ENOUGH_VARIANTS:
             return False
         self._steady_counts.add(count)
-        if variants.differs_by(words=8):
+        if variants.differs_by(words=8) or _Counted(count, variants.smallest).is_half_of(
+            self._highest
+        ):
             return True
         is_only_count = len(self._by_count) == 1 and len(variants.members) == _MOST_VARIANTS_KEPT
         if is_only_count and self._by_count[count].differs_by(words=3):
@@ -125,7 +137,7 @@ class LimitFinder:
 
     def _ignores_cases(self, cases: _Pile, count: int) -> bool:
         """Whether cases of different lengths have piled up at the highest count of all."""
-        if count < self._highest or not cases.differs_by(words=20):
+        if count < self._highest.count or not cases.differs_by(words=20):
             return False
         steady = sum(self._by_case[case] is not None for case in cases.members)
         return steady >= (2 if _is_usual_limit(count) else 3)
