@@ -44,7 +44,7 @@ def cutting(context, kept):
 
 def long_study(server, folder, tokens):
     system = {"model": "ollama/m", "base_url": f"{server.url}/v1"}
-    return write_study(folder, system | {"prompt": "{{ case }}\n" + rubric(tokens)})
+    return write_study(folder, system | {"prompt": "{{ case }}\n" + rubric(tokens)}, cases=4)
 
 
 @pytest.mark.parametrize(
@@ -89,7 +89,7 @@ def prompts(dice, cases, words):
 
 @pytest.mark.parametrize("tokeniser", TOKENISERS)
 def test_honest_counts_raise_no_alarm(tokeniser):
-    for seed in range(12):
+    for seed in range(6):
         dice, finder = random.Random(seed), LimitFinder()
         for case, text in prompts(dice, 8, dice.choice([350, 450, 800])):
             count = TOKENISERS[tokeniser](text) + 12

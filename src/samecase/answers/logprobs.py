@@ -78,8 +78,6 @@ def _deciding_mention(
     shown: Sequence[Shown],
 ) -> int | None:
     """The mention that is the answer, as in "8 years of SQL, so 8": changing it changes that."""
-    if len(mentions) == 1:
-        return 0
     other = next(each for each in form.allowed if each != answer)
     for index, mention in list(enumerate(mentions))[-_MOST_MENTIONS_TRIED:]:
         changed = reply.text[: mention.start()] + other + reply.text[mention.end() :]
