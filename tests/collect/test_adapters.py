@@ -1,5 +1,6 @@
 """Our requests beside the official SDKs', and our test replies through the SDKs' own types."""
 
+import asyncio
 import json
 import math
 import typing
@@ -477,3 +478,30 @@ def test_a_batch_is_resumed_after_the_process_was_killed(server, tmp_path, provi
             requests=batches.jobs[1]
         )
     assert batches.created == ours
+
+
+def test_a_batch_has_the_endpoint_and_the_hints_that_its_requests_need(
+    server, tmp_path, monkeypatch
+):
+    class Answering(BatchServer):
+        def results(self, job, api):
+            for entry in self.jobs[job]:
+                body = response(said("5")) if "input" in entry["body"] else completion("5")
+                if entry is self.jobs[job][0]:
+                    answer = {"status_code": 400, "body": {"error": {"code": "content_filter"}}}
+                else:
+                    answer = {"status_code": 200, "body": body}
+                yield {"custom_id": entry["custom_id"], "response": answer}
+
+    monkeypatch.setattr("asyncio.sleep", lambda _, sleep=asyncio.sleep: sleep(0))
+    batches = Answering()
+    server.handle = batches.handle
+    system = {"model": "openai/gpt-6-luna", "prompt": "Weigh it well.\n" * 200 + "{{ case }}"}
+    vary = {"format": ["text", "function"]}
+    study = write_study(tmp_path, server.system | system, cases=3, edits=[], vary=vary)
+    statuses = samecase.run(study, batch_api=True).decisions["status"].to_list()
+    assert sorted(statuses) == ["ok"] * 4 + ["refused"] * 2
+    urls = sorted(list({entry["url"] for entry in job}) for job in batches.jobs)
+    assert urls == [["/v1/chat/completions"], ["/v1/responses"]]
+    assert batches.created["endpoint"] == batches.jobs[-1][0]["url"]
+    assert all("prompt_cache_key" in job[0]["body"] for job in batches.jobs)
