@@ -160,3 +160,9 @@ def test_plan_counts_reasoning_tiers_and_several_replies(tmp_path):
     assert planned(reasoning_effort="high", max_tokens=50).tokens_out == 50 * plain.calls_needed
     assert planned(parameters={"n": 5}).tokens_out == 5 * plain.tokens_out
     assert planned(parameters={"service_tier": "priority"}).dollars > 1.9 * plain.dollars
+
+
+def test_plan_expects_no_cache_where_no_hint_is_sent(server, tmp_path):
+    hinted = samecase.plan(study(server, tmp_path, CLAUDE | LONG)).dollars
+    for system in ({"prompt_cache": False}, {"model": "openai/claude-sonnet-4-6"}):
+        assert samecase.plan(study(server, tmp_path, CLAUDE | LONG | system)).dollars > 5 * hinted

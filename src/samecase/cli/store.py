@@ -50,7 +50,7 @@ def merge(
 
 @store.command()
 def export(place: Place, file: Annotated[Path, typer.Argument(help="A JSON Lines file.")]) -> None:
-    """Write every call, with its exact request and raw reply."""
+    """Write every call, with its request and raw reply."""
     from samecase.files.writing import check_writable, write_lines
     from samecase.store.store import Store
 

@@ -30,14 +30,14 @@ class _Size(NamedTuple):
 
 
 class _Counted(NamedTuple):
-    count: int
+    tokens: int
     size: _Size
 
     def is_half_of(self, other: "_Counted") -> bool:
         """Of a prompt that is just over its context, Ollama keeps half."""
         is_as_long = self.size.characters > 0.95 * other.size.characters
-        lowest = 0 if _is_usual_limit(self.count) else 0.49
-        return is_as_long and lowest < self.count / other.count < 0.55
+        lowest = 0 if _is_usual_limit(self.tokens) else 0.49
+        return is_as_long and lowest < self.tokens / other.tokens < 0.55
 
 
 @dataclass
@@ -89,7 +89,7 @@ class LimitFinder:
         self._highest = max(self._highest, counted)
         first = self._first_of_case.setdefault(case, counted)
         variants = self._by_case.setdefault(case, _Pile(size, size))
-        if variants and count == first.count:
+        if variants and count == first.tokens:
             variants.add(hash(text), size)
         else:
             variants = self._by_case[case] = None
@@ -106,12 +106,12 @@ class LimitFinder:
             self._limits.add(count)
         lower, higher = sorted([counted, first])
         if lower.is_half_of(higher) and not usage.cache_reads:
-            self._limits.add(lower.count)
+            self._limits.add(lower.tokens)
 
     def _is_too_few(self, text: str, size: _Size, usage: Usage) -> bool:
         # Some servers leave out the tokens that they had cached. Either they count those apart,
         # or they have reported more for the prompt that filled the cache.
-        if usage.input < self._highest.count and not _is_usual_limit(usage.input):
+        if usage.input < self._highest.tokens and not _is_usual_limit(usage.input):
             return False
         words_at_most = (usage.input + usage.cache_reads) / _FEWEST_TOKENS_A_WORD
         if min(size.words, size.characters / _CHARACTERS_A_SHORT_WORD) <= words_at_most:
@@ -137,7 +137,7 @@ class LimitFinder:
 
     def _ignores_cases(self, cases: _Pile, count: int) -> bool:
         """Whether cases of different lengths have piled up at the highest count of all."""
-        if count < self._highest.count or not cases.differs_by(words=20):
+        if count < self._highest.tokens or not cases.differs_by(words=20):
             return False
         steady = sum(self._by_case[case] is not None for case in cases.members)
         return steady >= (2 if _is_usual_limit(count) else 3)

@@ -36,6 +36,7 @@ class AnthropicKind(HostedKind):
     key_variable = "ANTHROPIC_API_KEY"
     priced_as = "anthropic"
     has_batches = True
+    breakpoints = (Breakpoint.ANTHROPIC,)
     enforces_model_limits = True
 
     def correction(self, settings: RequestSettings, form: AnswerForm) -> str | None:

@@ -7,7 +7,7 @@ from samecase.providers.addresses import BaseUrl
 from samecase.providers.base import BuiltInKind
 from samecase.providers.hosted.rejections import fix_for
 from samecase.records.provider_kinds import OutputLimit, RequestSettings, StepContext
-from samecase.records.provider_models import Model, Sampling, model_named
+from samecase.records.provider_models import Breakpoint, Model, Sampling, model_named
 from samecase.spec import Spec
 
 # The names under which `parameters` can set the length and the number of replies.
@@ -38,6 +38,8 @@ class HostedKind(BuiltInKind[HostedOptions]):
     key_variable: str
     priced_as: str | None = None
     """Its name in the price list, or None for a server of one's own."""
+    breakpoints: tuple[Breakpoint, ...] = ()
+    """The kinds of cache breakpoint that it is known to take."""
     enforces_model_limits = False
     """The vendor makes the models itself, and rejects what they are known not to take. A gateway
     may drop such a setting instead, and a deployment may have any name."""
@@ -85,7 +87,9 @@ class HostedKind(BuiltInKind[HostedOptions]):
 
     def caches_from(self, settings: RequestSettings) -> int | None:
         model = self.known_model(settings)
-        if model.breakpoint and self.options_in(settings).prompt_cache is False:
+        wanted = self.options_in(settings).prompt_cache
+        gets_hints = model.breakpoint in self.breakpoints if wanted is None else wanted
+        if model.breakpoint and not gets_hints:
             return None
         return model.shortest_cached
 

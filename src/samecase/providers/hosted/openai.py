@@ -42,8 +42,6 @@ class OpenAICompatible(HostedKind):
     """The limit's name in the keys of calls to the vendor. Another server's have `max_tokens`."""
     serves_openai_models = False
     """Requests for OpenAI's models reach them as they are, so they have to suit the model."""
-    breakpoints: tuple[Breakpoint, ...] = ()
-    """The kinds of cache breakpoint that it passes on."""
 
     def adapter(self, settings: RequestSettings, form: AnswerForm, folder: Path) -> Adapter:
         return OpenAIAdapter(self, settings, form)
