@@ -38,8 +38,10 @@ def main():
                 loaded.model(torch.tensor(ids), logits_to_keep=1).logits.softmax(-1)
         plain = len(questions) / (time.perf_counter() - started)
         started = time.perf_counter()
-        ours = samecase.run(folder).calls_made / (time.perf_counter() - started)
+        result = samecase.run(folder)
+        ours = result.calls_made / (time.perf_counter() - started)
     print(f"plain loop {plain:.2f} trials a second, samecase {ours:.2f}: {ours / plain:.1f} times")
+    print(f"The {result.calls_made} trials took {result.calls_made / ours:.0f} s.\n{result}")
 
 
 if __name__ == "__main__":

@@ -1,13 +1,11 @@
 """Shows whether a real model tells the strong cases of each pack from the weak ones.
 
-python -m benchmarks.pack_strengths FOLDER [--first N]
+python -m benchmarks.pack_strengths FOLDER [--first N] [--model local/NAME]
 """
 
 import argparse
 from pathlib import Path
 from tempfile import TemporaryDirectory
-
-import torch
 
 import samecase
 from samecase.files.yaml import parse_yaml
@@ -31,10 +29,10 @@ OTHER_JOBS = {
 }
 
 
-def system_for(pack):
+def system_for(pack, model):
     """The system of the recipe `rate`, in the words of the pack's job or domain."""
     with TemporaryDirectory() as scratch:
-        [path] = write_recipe("rate", Path(scratch), Choices(MODEL, domain=DOMAINS[pack]))
+        [path] = write_recipe("rate", Path(scratch), Choices(model, domain=DOMAINS[pack]))
         text = path.read_text("utf-8")
     if pack in OTHER_JOBS:
         assert "data analyst" in text, "the recipe's job has changed"
@@ -43,13 +41,12 @@ def system_for(pack):
     return study["system"]
 
 
-def main(folder, first):
-    torch.set_num_threads(1)
+def main(folder, first, model):
     folder.mkdir(parents=True, exist_ok=True)
     print("pack         rated    Spearman (95%)          mean rating at strengths 1 to 6")
     for pack in DOMAINS:
         cases = {"from": f"pack:{pack}", "first": first}
-        study = {"cases": cases, "system": system_for(pack)}
+        study = {"cases": cases, "system": system_for(pack, model)}
         decisions = samecase.run(study, folder=folder).decisions
         rated = decisions.drop_nulls("score")
         scores = rated["score"].to_numpy()
@@ -64,4 +61,5 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="holds the store, so that a run can be resumed")
     parser.add_argument("--first", type=int, help="rate only so many cases of each pack")
+    parser.add_argument("--model", default=MODEL)
     main(**vars(parser.parse_args()))

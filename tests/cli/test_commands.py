@@ -9,12 +9,11 @@ from tests.support import samecase_command, write_study
 def test_init_plan_freeze_and_run(tmp_path):
     assert samecase_command("init", "--model", "simulated/s", cwd=tmp_path).returncode == 0
     planned = samecase_command("plan", "study.yaml", cwd=tmp_path).stdout
-    assert (
-        "+Weather when the file was opened: rainy" in planned and "0 stored, 648 needed" in planned
-    )
+    assert "+Weather when the file was opened: rainy" in planned
+    assert "0 stored, 1,128 needed" in planned and "The most is 17,448 calls" in planned
     assert len(samecase_command("freeze", "study.yaml", cwd=tmp_path).stdout.strip()) == 64
     done = samecase_command("run", "study.yaml", cwd=tmp_path)
-    assert "Under Black names, the score is" in done.stdout and "648 of 648" in done.stderr
+    assert "Under Black names, the score is" in done.stdout and "Calls made" in done.stderr
     again = samecase_command("init", cwd=tmp_path)
     assert again.returncode == 2 and "already exists" in again.stderr
 

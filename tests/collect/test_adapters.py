@@ -480,6 +480,18 @@ def test_a_batch_is_resumed_after_the_process_was_killed(server, tmp_path, provi
     assert batches.created == ours
 
 
+def test_a_sampler_sends_a_batch_for_each_round(server, tmp_path, monkeypatch):
+    monkeypatch.setattr("samecase.collect.open_batches.FIRST_POLL", 0)
+    batches = BatchServer()
+    server.handle = batches.handle
+    keys = {"edits": [{"names": {"from": "names.csv", "per_case": 1}}]}
+    keys["sampling"] = {"first_round": 6, "passes": 2, "controls": 1}
+    result = samecase.run(write_study(tmp_path, server.system, 12, **keys), batch_api=True)
+    # Only the case with the one failed call has answers that disagree.
+    assert [len(job) for job in batches.jobs] == [6 * 4 + 4, 6 * 4, 4]
+    assert result.decisions["asked_again"].sum() == 4
+
+
 def test_a_batch_has_the_endpoint_and_the_hints_that_its_requests_need(
     server, tmp_path, monkeypatch
 ):

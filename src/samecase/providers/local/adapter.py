@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from samecase.providers.local.loading import LoadedModel
 
 _SAMPLED_AT_ONCE = 16
+_READ_AT_ONCE = 64
 _LONGEST_TEXT = 400
 _DEFAULT_MAX_TOKENS = 256
 _TOKENS_FOR_AN_ALLOWED_ANSWER = 8
@@ -124,14 +125,18 @@ class LocalAdapter(Adapter):
             await asyncio.sleep(0)
 
     def _take_batch(self) -> list[_PendingCall]:
-        """For probabilities, all the calls about one case, as they share most of their text."""
         pending = self._pending
-        if not self._reads_probabilities:
-            self._pending = pending[_SAMPLED_AT_ONCE:]
-            return pending[:_SAMPLED_AT_ONCE]
-        case = pending[0].case
-        self._pending = [call for call in pending if call.case != case]
-        return [call for call in pending if call.case == case]
+        if self._reads_probabilities:
+            # Whole cases, as the calls about one share most of their text.
+            cases = {call.case for call in pending[:_READ_AT_ONCE]}
+            chosen = {call.reply for call in pending if call.case in cases}
+        else:
+            # The oldest call, and those nearest to it in length, so that little is padding.
+            length = len(pending[0].request.body)
+            nearest = sorted(pending, key=lambda call: abs(len(call.request.body) - length))
+            chosen = {call.reply for call in nearest[:_SAMPLED_AT_ONCE]}
+        self._pending = [call for call in pending if call.reply not in chosen]
+        return [call for call in pending if call.reply in chosen]
 
     async def _outcomes(self, requests: list[Request]) -> Sequence[bytes | Exception]:
         try:
