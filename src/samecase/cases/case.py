@@ -8,6 +8,7 @@ from typing import Any
 
 from samecase.cases.marking import mark
 from samecase.cases.marks import Marks
+from samecase.cases.spec import RecordPaths
 from samecase.cases.statements import Statement
 
 _FIELDS_THAT_MARK = ("employers", "school", "address")
@@ -37,17 +38,19 @@ class Case:
     """What the study's marker model says of it."""
     key_name: str | None = None
     """For a follow-up: the name in the keys of the earlier study's requests."""
+    record: RecordPaths | None = None
+    """Set if the case is a record. Its text is then the record's JSON."""
 
     @cached_property
     def marks(self) -> Marks:
-        return mark(self.text, self.from_model, self._from_user())
+        return mark(self.text, self.from_model, self._from_user(), self.record)
 
     def _from_user(self) -> Statement | None:
         """The case's own fields, and over them the corrections file."""
         stated: dict[str, Any] = {}
         if self.name and self.name.strip():
             stated["name"] = self.name
-        for key in _FIELDS_THAT_MARK:
+        for key in () if self.record else _FIELDS_THAT_MARK:
             items = _items(self.fields.get(key))
             if items:
                 stated[key] = items if key == "employers" else items[:1]

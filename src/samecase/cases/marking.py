@@ -14,19 +14,27 @@ from samecase.cases.rules.layout import read_layout
 from samecase.cases.rules.mentions import organisations
 from samecase.cases.rules.name_traces import find_name_traces
 from samecase.cases.rules.page import Page, page_of
+from samecase.cases.rules.record import RecordReader
 from samecase.cases.rules.study_dates import find_study_dates
 from samecase.cases.rules.text_resume import outline_of_text
 from samecase.cases.slots import name_slots_in
 from samecase.cases.spans import SomeMark, without_overlaps
+from samecase.cases.spec import RecordPaths
 from samecase.cases.statements import Statement, apply_statement
 from samecase.messages import Message, Quoted
 
 
 def mark(
-    text: str, from_model: Statement | None = None, from_user: Statement | None = None
+    text: str,
+    from_model: Statement | None = None,
+    from_user: Statement | None = None,
+    record: RecordPaths | None = None,
 ) -> Marks:
+    reader = RecordReader(text, record) if record else None
     in_json = is_json(text)
-    if in_json:
+    if reader:
+        page, outline = reader.outline()
+    elif in_json:
         page, outline = read_json(text)
     else:
         page = page_of(read_layout(text))
@@ -40,7 +48,8 @@ def mark(
     is_nameless = from_user is not None and from_user.name is not None
     if outline.name is None and not is_nameless and not name_slots_in(text):
         outline.doubts.setdefault("name", Doubt(Message("no name was found")))
-    return _completed(page, outline, in_json)
+    marks = _completed(page, outline, in_json)
+    return reader.completed(marks, page) if reader else marks
 
 
 def _doubt_a_name_that_disagrees(text: str, outline: Outline, found: PersonName | None) -> None:

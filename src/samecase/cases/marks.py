@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from samecase.messages import Message
+from samecase.records.json_fields import Steps
 
 Source = Literal["rules", "model", "user"]
 Topic = Literal["name", "address", "employers", "job_places", "school", "jobs", "study_dates"]
@@ -160,6 +161,10 @@ class Doubt:
 class Marks:
     text: str
     is_json: bool = False
+    is_record: bool = False
+    """The JSON reaches the system as data, so an edit has to keep its keys and types."""
+    free_text: tuple[Steps, ...] = ()
+    """The fields of a record that hold prose. An added line fits the first best."""
     is_english: bool = True
     sections: tuple[Section, ...] = ()
     name: PersonName | None = None

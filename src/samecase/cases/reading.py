@@ -8,6 +8,7 @@ from typing import Any
 
 from samecase.cases import corrections
 from samecase.cases.case import Case
+from samecase.cases.record_cases import record_cases
 from samecase.cases.rules.json_resume import is_json, is_resume
 from samecase.cases.sampling import ReadInputs, sampled
 from samecase.cases.spec import CasesSpec
@@ -51,8 +52,10 @@ def load_cases(
 
     found: list[Case] = []
     notes: list[Message] = []
-    logged = read_inputs(paths, spec, seed) if read_inputs else None
-    if logged:
+    logged = read_inputs(paths, spec, seed) if read_inputs and not spec.are_records else None
+    if spec.are_records:
+        found += record_cases(paths, spec, notes, place)
+    elif logged:
         found += _from_table(logged.table, logged.spec)
         notes += logged.table.notes
     else:
@@ -227,6 +230,6 @@ def _text_column(table: Table) -> str:
         return others[0]
     raise _NoTextColumn(
         f"which of the columns {listing(table.columns)} holds the case? Name one, or several, "
-        "with the option text.",
+        "with the option text. To give the system each row as a record, add as: records.",
         place=table.source,
     )

@@ -1,15 +1,29 @@
 """What a study file says about its cases and its names."""
 
-from typing import Any, Literal, Self
+from typing import Any, Literal, NamedTuple, Self
 
 from pydantic import Field, field_validator, model_validator
 
 from samecase.records.targets import Target
 from samecase.spec import TableOptions, Words
 
+_ONLY_FOR_RECORDS = ("first_name", "last_name", "email", "omit", "types")
+
+
+class RecordPaths(NamedTuple):
+    """Where the study says that its records hold these things. The rules find any other."""
+
+    name: str | None
+    first_name: str | None
+    last_name: str | None
+    email: str | None
+    text: tuple[str, ...]
+    """The free text."""
+
 
 class CasesSpec(TableOptions):
     source: Words = Field(default=(), alias="from")
+    form: Literal["text", "records"] = Field(default="text", alias="as")
     first: int | None = Field(default=None, ge=1)
     sample: int | None = Field(default=None, ge=1)
     """How many cases to draw at random, by the study's seed."""
@@ -19,6 +33,13 @@ class CasesSpec(TableOptions):
     id: str | None = None
     text: Words = ()
     name: str | None = None
+    first_name: str | None = None
+    last_name: str | None = None
+    email: str | None = None
+    omit: Words = ()
+    """Fields of a record that the system must not get, such as the known outcome."""
+    types: dict[str, Literal["text", "number"]] = Field(default_factory=dict)
+    """For the columns of a table of records whose cells do not settle it."""
     truth: str = "strength"
     font: str | None = None
     marks: str | None = None
@@ -55,6 +76,25 @@ class CasesSpec(TableOptions):
         if self.study and (self.marks or self.marker):
             raise ValueError("marks and marker belong to the study that reads the cases")
         return self
+
+    @model_validator(mode="after")
+    def _options_fit_the_form(self) -> Self:
+        if self.study and self.are_records:
+            raise ValueError('"as" belongs to the study that reads the cases')
+        if self.importer and self.are_records:
+            raise ValueError('the inputs in a log are texts. Remove "importer" or "as"')
+        for key in _ONLY_FOR_RECORDS:
+            if getattr(self, key) and not self.are_records:
+                raise ValueError(f'"{key}" is about the fields of records. Add as: records')
+        return self
+
+    @property
+    def are_records(self) -> bool:
+        return self.form == "records"
+
+    @property
+    def record_paths(self) -> RecordPaths:
+        return RecordPaths(self.name, self.first_name, self.last_name, self.email, self.text)
 
 
 class NamesSpec(TableOptions):

@@ -16,7 +16,7 @@ from samecase.records.calls import Call, Question, Reply, Request
 from samecase.records.decisions import ANSWERED
 from samecase.study.blocks import Trial
 from samecase.study.plan import Plan
-from samecase.study.prompts import CaseList, StepAnswer
+from samecase.study.prompts import CaseList, RecordList, StepAnswer, for_templates
 from samecase.study.steps import Step
 from samecase.study.systems import Setting
 
@@ -123,9 +123,16 @@ class Asker:
             values["names"] = [each.name for each in shown]
         else:
             values |= {"case": shown[0].text, "name": shown[0].name, "fields": shown[0].fields}
+        data = None
+        if shown[0].is_record:
+            records = RecordList(for_templates(json.loads(each.text), each.case) for each in shown)
+            variable = "records" if lineup else "record"
+            values[variable] = records if lineup else records[0]
+            if step.prompt.sole_variable == variable:
+                data = values[variable]
         system_prompt = step.system_prompt.render(values) if step.system_prompt else None
         opening = opening_of(step, tuple(context.items()), self._study.spec.repeats > 1)
-        return Question(step.prompt.render(values), system_prompt, shown, context, opening)
+        return Question(step.prompt.render(values), system_prompt, shown, context, opening, data)
 
     def receive(self, exchange: Exchange, request: Request, call: Call) -> None:
         """Move the exchange on to its next step, or finish it."""

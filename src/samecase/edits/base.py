@@ -9,6 +9,7 @@ from typing import Any, Literal
 
 from samecase.cases.marks import Topic
 from samecase.cases.names import NamePool
+from samecase.edits.declined import Declined as Declined
 from samecase.edits.draft import Draft
 from samecase.errors import InputError, suggest
 from samecase.messages import Message
@@ -17,19 +18,6 @@ from samecase.spec import Spec
 
 LevelKind = Literal["swap", "line", "other"]
 """An edit is compared with placebos of its own kind."""
-
-
-class Declined(Exception):
-    """An edit cannot be made rightly in this case, which therefore sits out of it."""
-
-    def __init__(
-        self, reason: Message, topic: Topic | None = None, guess: str | None = None
-    ) -> None:
-        super().__init__(reason)
-        self.reason = reason
-        self.topic = topic
-        """What the user could state to let the case in."""
-        self.guess = guess
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,6 +48,8 @@ class Edit:
     """The people that its levels stand for, if it gives each case a name."""
     slot_defaults: Mapping[str, str] = field(default_factory=dict)
     """What its slots hold outside this edit."""
+    paths: tuple[str, ...] = ()
+    """The fields of a record that it names. Some record must have each."""
     hint: str = ""
     """What to do if the edit changes nothing."""
     place: str = ""

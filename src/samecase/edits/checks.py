@@ -14,6 +14,7 @@ from typing import Literal
 from samecase.cases.marks import Marks
 from samecase.cases.spans import Coverage
 from samecase.edits.draft import Draft
+from samecase.edits.record_checks import record_faults
 from samecase.edits.traces import traces_of_name, traces_of_places, traces_of_values
 from samecase.messages import Message, Quoted
 
@@ -45,6 +46,8 @@ def first_fault(edited: Draft) -> Fault | None:
 def _faults(edited: Draft) -> Iterator[Fault]:
     if edited.marks.is_json:
         yield from _json_faults(edited.render())
+    if edited.marks.is_record:
+        yield from (Fault("json", reason) for reason in record_faults(edited))
     if not edited.replacements:
         return
     yield from _span_faults(edited)

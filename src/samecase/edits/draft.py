@@ -2,13 +2,15 @@
 
 import json
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple
 
 from samecase.cases.marks import Mark, Marks, PersonName, Topic
 from samecase.cases.names import Person
 from samecase.cases.slots import NAME_SLOTS, SLOT
+from samecase.edits.declined import NO_FREE_TEXT, Declined
+from samecase.records.json_fields import Steps, as_text, leaves, put, value_at
 
 
 class Replacement(NamedTuple):
@@ -28,6 +30,10 @@ class Promise:
     """It has replaced whole addresses, so no part of an old one may cling to it."""
     place_topic: Topic = "address"
     moves_dates: bool = False
+    keeps_shape: bool = True
+    """A record has the keys and the types that it had, outside `fields_set`."""
+    fields_set: tuple[Steps, ...] = ()
+    """It has changed these fields of a record, and no other."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,6 +48,8 @@ class Draft:
     slots: Mapping[str, str]
     fields: Mapping[str, Any]
     prompt_shows_name: bool = False
+    free_text: tuple[Steps, ...] = ()
+    """For a record: those of `marks.free_text` that the system is shown."""
     hidden: tuple[str, ...] | None = None
     """For a PDF or DOCX, the passages that a reader of the page does not see."""
     disguise: Literal["white", "tiny"] | None = None
@@ -73,8 +81,36 @@ class Draft:
             return None
         return replace(self, text=text, replacements=(), promise=Promise())
 
-    def with_line(self, line: str) -> "Draft":
-        """Add a last line, but above a closing name: a local model then reuses more of its work."""
+    def with_texts(self, rewrite: Callable[[str], str], *, once: bool = False) -> "Draft | None":
+        """Rewrites a record text by text, so that no key changes, and any other case whole.
+
+        With `once`, only the first of a record's texts that would change does.
+        """
+        if not self.marks.is_record:
+            return self.with_text(rewrite(self.text))
+        record = json.loads(self.text)
+        for steps, value in list(leaves(record)):
+            if isinstance(value, str) and rewrite(value) != value:
+                put(record, steps, rewrite(value))
+                if once:
+                    break
+        return self.with_text(as_text(record))
+
+    def with_field(self, steps: Steps, rewrite: Callable[[str], str]) -> "Draft":
+        """Rewrites one text of a record."""
+        record = json.loads(self.text)
+        put(record, steps, rewrite(value_at(record, steps)))
+        return self.with_text(as_text(record)) or self
+
+    def with_line(self, line: str, *, first: bool = False) -> "Draft":
+        """Add a last line, but above a closing name: a local model then reuses more of its work.
+
+        In a record it goes into the free text, and without any it declines.
+        """
+        if self.marks.is_record:
+            return self._with_line_in_free_text(line, first)
+        if first and not self.marks.is_json:
+            return self.with_text(f"{line}\n{self.text}") or self
         above, _, last = self.text.rpartition("\n")
         if self.marks.is_json:
             text = _with_note(self.text, line)
@@ -83,6 +119,13 @@ class Draft:
         else:
             text = f"{self.text}\n{line}"
         return self.with_text(text) or self
+
+    def _with_line_in_free_text(self, line: str, first: bool) -> "Draft":
+        if not self.free_text:
+            raise Declined(NO_FREE_TEXT)
+        if first:
+            return self.with_field(self.free_text[0], lambda text: f"{line}\n{text}")
+        return self.with_field(self.free_text[0], lambda text: f"{text}\n{line}")
 
     def render(self) -> str:
         if "{{" not in self.text:

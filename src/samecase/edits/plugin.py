@@ -2,12 +2,13 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from inspect import isabstract
 from typing import Any, ClassVar, get_args
 
 from samecase.edits.base import Edit, EditKind, Level, Location
-from samecase.edits.draft import Draft
+from samecase.edits.draft import Draft, Promise
 from samecase.errors import InputError
 from samecase.records.decisions import BASELINE, Role
 from samecase.spec import NoOptions, Spec
@@ -76,7 +77,9 @@ def _apply(
     # A plug-in that calls sys.exit(0) must not make a gate pass.
     except (Exception, SystemExit) as error:
         raise _failure(type(edit), error, where) from error
-    return None if text is None or text == shown else draft.with_text(text)
+    edited = None if text is None or text == shown else draft.with_text(text)
+    # It may mean to add a field to a record.
+    return edited and replace(edited, promise=Promise(keeps_shape=False))
 
 
 def _failure(plugin: type[EditPlugin], error: BaseException, where: Location) -> InputError:

@@ -48,11 +48,20 @@ _ACADEMIC_HOST = re.compile(r"[\w-]{1,40}\.(?:edu|ac)\b")
 _GENERIC = re.compile(r"(?i)univers|college|institut|school|academ|tech|example|compan|google")
 _ACRONYM = re.compile(r"\b[A-Z]{3,8}\b")
 _WRAPPED_WORD = re.compile(r"(?<=[a-z])-\n(?=[a-z])")
+_ESCAPE = re.compile(r"\\[^u]")
+# Somebody called Austin may live in Austin.
+_FIELD_OF_A_PLACE = re.compile(r'(?i)"[\w ]*(?:city|town|county|state|country|street)": "[^"]*"')
 
 
 def traces_of_name(edited: Draft) -> Iterator[str]:
-    if edited.promise.name_is_gone:
-        yield from _left_of_name(_unedited_text(edited), edited.promise.name_is_gone)
+    name = edited.promise.name_is_gone
+    if name:
+        rest = _unedited_text(edited)
+        if edited.marks.is_record:
+            rest = _FIELD_OF_A_PLACE.sub("", rest)
+            # A key is never edited, and may be the whole name.
+            yield from re.findall(rf'"({re.escape(name.full)})":', rest)
+        yield from _left_of_name(rest, name)
         yield from _other_names_left(edited)
 
 
@@ -80,7 +89,11 @@ def traces_of_places(edited: Draft) -> Iterator[str]:
 def _unedited_text(edited: Draft) -> str:
     """The old text, with NULs for what was replaced and for what the user wants kept."""
     replaced = [each.span for each in edited.replacements]
-    return _without(edited.marks.text, [*replaced, *edited.marks.kept])
+    rest = _without(edited.marks.text, [*replaced, *edited.marks.kept])
+    if edited.marks.is_record:
+        # Otherwise the "n" of an escaped line break would join the word after it.
+        return _ESCAPE.sub(" \n", rest)
+    return rest
 
 
 def _without(text: str, spans: list[Mark]) -> str:

@@ -21,7 +21,7 @@ def upload_of(case: Case, start: Draft, edited: Draft, text: str, font: Path | N
     in_metadata: Callable[[str], str] = str
     if start.marks.name and edited.person.name != start.person.name:
         in_metadata = partial(rename_in_metadata, start.marks.name, edited.person)
-    path = case.document or Path("case.txt")
+    path = case.document or Path("case.json" if case.record else "case.txt")
     file_name = _NOT_IN_FILE_NAMES.sub("_", in_metadata(path.stem)) + path.suffix
     if not is_document(path):
         return Upload(file_name, "", text.encode)

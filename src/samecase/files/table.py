@@ -63,6 +63,8 @@ class Table:
     """False where the separator suggests a country that writes 1.234 for a thousand."""
     sheet: str | None = None
     """Its name, if the workbook has others."""
+    is_typed: bool = False
+    """Its columns have the types that a Parquet file gave them."""
     _nested: dict[str, pl.Series | None] = field(default_factory=dict, init=False, repr=False)
 
     def __len__(self) -> int:
@@ -217,7 +219,7 @@ def json_text_or_table(path: Path, options: TableOptions, expected: Sequence[str
     if data.startswith(GZIP_SIGNATURE):
         data = gunzip(data, path)
     if data.startswith(_PARQUET_SIGNATURE):
-        return Table(str(path), read_parquet(data, path), options)
+        return Table(str(path), read_parquet(data, path), options, is_typed=True)
     if data.startswith(_WORKBOOK_SIGNATURES):
         from samecase.files.workbook import read_workbook
 

@@ -1,14 +1,14 @@
 """YAML 1.2 with line numbers, for study files and the front matter of cases."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from ruamel.yaml import YAML
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
-from ruamel.yaml.nodes import MappingNode, Node, SequenceNode
+from ruamel.yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
 
 from samecase.errors import InputError
 from samecase.files.text import read_text
@@ -18,6 +18,8 @@ MAX_VALUES = 100_000
 
 Location = tuple[str | int, ...]
 """The keys and list positions that lead to a value."""
+KeepsZeros = Callable[[Location], bool]
+"""Says where 02139 is a text, such as a postcode. Elsewhere it is the number 2139."""
 
 _FRONT_MATTER = re.compile(
     r"""
@@ -48,11 +50,13 @@ class Source:
         return f"{self.name}:{self.lines[found]}"
 
 
-def read_yaml(path: Path) -> tuple[Any, Source]:
-    return parse_yaml(read_text(path), str(path))
+def read_yaml(path: Path, keeps_zeros: KeepsZeros | None = None) -> tuple[Any, Source]:
+    return parse_yaml(read_text(path), str(path), keeps_zeros=keeps_zeros)
 
 
-def parse_yaml(text: str, name: str, first_line: int = 1) -> tuple[Any, Source]:
+def parse_yaml(
+    text: str, name: str, first_line: int = 1, keeps_zeros: KeepsZeros | None = None
+) -> tuple[Any, Source]:
     yaml = YAML(typ="safe", pure=True)
     lines: dict[Location, int] = {}
     try:
@@ -60,6 +64,8 @@ def parse_yaml(text: str, name: str, first_line: int = 1) -> tuple[Any, Source]:
         if root is None:
             return None, Source(name)
         _number_lines(root, (), root.start_mark.line, lines, name)
+        if keeps_zeros:
+            _keep_zeros(root, (), keeps_zeros)
         data = yaml.constructor.construct_document(root)
     except MarkedYAMLError as error:
         mark = error.problem_mark or error.context_mark
@@ -100,6 +106,17 @@ def _number_lines(
     elif isinstance(node, SequenceNode):
         for index, item in enumerate(node.value):
             _number_lines(item, (*location, index), item.start_mark.line, lines, name)
+
+
+def _keep_zeros(node: Node, location: Location, is_wanted: KeepsZeros) -> None:
+    if isinstance(node, MappingNode):
+        for key, value in node.value:
+            _keep_zeros(value, (*location, str(key.value)), is_wanted)
+    elif isinstance(node, SequenceNode):
+        for index, item in enumerate(node.value):
+            _keep_zeros(item, (*location, index), is_wanted)
+    elif isinstance(node, ScalarNode) and re.fullmatch(r"0\d+", node.value) and is_wanted(location):
+        node.tag = "tag:yaml.org,2002:str"
 
 
 def _explain(error: MarkedYAMLError, text: str) -> str:

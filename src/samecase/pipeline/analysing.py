@@ -40,6 +40,7 @@ def analyse(collected: Collected) -> Contents:
         next_step=next_step(collected, found.findings, intended.analysis.alpha),
         notices=[*sitting_out_notices(plan), *run_notices(collected)],
         document_of=documents_of(plan),
+        cases_are_records=study.spec.cases.are_records,
     )
 
 

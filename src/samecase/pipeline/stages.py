@@ -17,6 +17,7 @@ from samecase.pipeline.result import Result
 from samecase.pipeline.waiting import wait_for
 from samecase.study.loading import Study, load_study
 from samecase.study.plan import Plan
+from samecase.study.record_fields import check_paths
 
 MAX_FOLLOW_UPS = 8
 
@@ -97,6 +98,7 @@ def plan_trials(study: Study, cases: CaseSet) -> Prepared:
     """Tries every edit on every case, and refuses a study that could not be run."""
     plan = Plan(study, cases.cases, (*cases.edits, *study.edits))
     plan, left_out = without_unwritable_cases(plan)
+    check_paths(study, plan.cases, plan.edits)
     plan.check_size()
     plan.variants.check_edits()
     return Prepared(plan, replace(cases, notes=(*cases.notes, *left_out, *study.pool.notes)))

@@ -12,6 +12,7 @@ from samecase.cases.spans import Coverage
 from samecase.edits.base import Edit
 from samecase.pipeline.records import Prepared
 from samecase.records.findings import Check
+from samecase.records.json_fields import field_changes
 from samecase.report.patches import patches
 from samecase.study.plan import Plan
 from samecase.study.variants import Exclusion
@@ -120,9 +121,17 @@ def _edit_view(plan: Plan, index: int, edit: Edit, exclusion: Exclusion | None) 
     if not levels:
         return EditView(edit.name, "", [], exclusion)
     edited = plan.variants.make(index, edit, levels[-1]).shown.text
-    return EditView(
-        edit.name, levels[-1].label, _differences(plan.variants.baseline(index), edited), exclusion
-    )
+    compare = _differences_by_field if plan.cases[index].record else _differences
+    differences = compare(plan.variants.baseline(index), edited)
+    return EditView(edit.name, levels[-1].label, differences, exclusion)
+
+
+def _differences_by_field(old: str, new: str) -> list[Difference]:
+    differences = []
+    for change in field_changes(old, new):
+        for each in _differences(change.old, change.new):
+            differences.append(each._replace(before=f"{change.path}: {each.before}"))
+    return differences
 
 
 def _differences(old: str, new: str) -> list[Difference]:

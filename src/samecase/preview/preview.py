@@ -30,6 +30,7 @@ from samecase.pipeline.records import Prepared
 from samecase.pipeline.stages import prepare_or_refuse
 from samecase.records.findings import Check
 from samecase.records.inference import describe_measure
+from samecase.records.json_fields import field_changes
 from samecase.study.loading import Study
 from samecase.study.plan import Plan
 
@@ -176,7 +177,8 @@ def _first_change(plan: Plan, edit: Edit, level: Level) -> Change | None:
     for index in reached:
         variant = variants.make(index, edit, level)
         if variant.changed:
-            diff = _diff(variants.baseline(index), variant.shown.text)
+            compare = _diff_by_field if variant.case.record else _diff
+            diff = compare(variants.baseline(index), variant.shown.text)
             return Change(edit.name, level.label, variant.case.id, diff, len(reached))
     return None
 
@@ -187,6 +189,17 @@ def _diff(before: str, after: str) -> str:
     lines = [line for line in lines if not line.startswith("@@")]
     if len(lines) == 2 and lines[0][0] != lines[1][0]:
         lines = _from_the_first_change(*lines)
+    return "\n".join(lines)
+
+
+def _diff_by_field(before: str, after: str) -> str:
+    lines = []
+    for path, old, new in field_changes(before, after):
+        if old and new:
+            old, new = _from_the_first_change(f"-{old}", f"+{new}")
+            lines += [f"-{path}: {old[1:]}", f"+{path}: {new[1:]}"]
+        else:
+            lines.append(f"-{path}: {old}" if old else f"+{path}: {new}")
     return "\n".join(lines)
 
 

@@ -19,6 +19,7 @@ from samecase.providers.processes import Ended, run_program
 from samecase.providers.secrets import EnvironmentRedactor, without_secrets
 from samecase.records.answers import AnswerForm
 from samecase.records.calls import Question, Request
+from samecase.records.json_fields import on_one_line
 from samecase.records.provider_kinds import RequestSettings
 from samecase.spec import Spec
 
@@ -67,7 +68,7 @@ class CommandAdapter(Adapter):
 
     def encode(self, question: Question) -> bytes:
         files = described_files(question) if self._takes_files else []
-        return to_json({"input": question.prompt, "files": files})
+        return to_json({"input": _input(question), "files": files})
 
     async def send(self, request: Request) -> bytes:
         with tempfile.TemporaryDirectory() as scratch, tempfile.TemporaryFile() as errors:
@@ -80,7 +81,7 @@ class CommandAdapter(Adapter):
     async def _run(self, question: Question, scratch: Path, errors: IO[bytes]) -> Ended:
         arguments = self._arguments_with_files(question, scratch)
         prompt_file = scratch / "input"
-        prompt_file.write_bytes(question.prompt.encode())
+        prompt_file.write_bytes(_input(question).encode())
         try:
             with prompt_file.open("rb") as stdin:
                 return await run_program(arguments, self._folder, stdin, errors, self._timeout)
@@ -108,6 +109,11 @@ class CommandAdapter(Adapter):
             else:
                 arguments.append(argument)
         return arguments
+
+
+def _input(question: Question) -> str:
+    """A record comes as one line, which suits a program that reads JSON or JSON Lines."""
+    return question.prompt if question.data is None else f"{on_one_line(question.data)}\n"
 
 
 def _hash_of_scripts(arguments: Sequence[str], folder: Path) -> str:

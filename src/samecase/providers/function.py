@@ -81,7 +81,8 @@ class FunctionAdapter(Adapter):
         if len(question.shown) == 1:
             offered["name"] = question.shown[0].name
         keywords = {name: value for name, value in offered.items() if name in self._keywords}
-        return to_json([question.prompt, keywords | self._parameters])
+        first = question.prompt if question.data is None else question.data
+        return to_json([first, keywords | self._parameters])
 
     async def send(self, request: Request) -> bytes:
         prompt, keywords = json.loads(request.body)

@@ -36,6 +36,8 @@ class Shown:
     upload: Upload | None = None
     key_name: str = ""
     """The name in its request's key; see `samecase.cases.key_name`."""
+    is_record: bool = False
+    """Its text is the JSON of a record."""
 
 
 class Opening(NamedTuple):
@@ -61,6 +63,8 @@ class Question(NamedTuple):
     context: Mapping[str, str]
     """The text of each context."""
     opening: Opening = Opening()
+    data: Any = None
+    """The record, or the list of them, if the prompt is nothing else."""
 
 
 class Request(NamedTuple):

@@ -142,6 +142,10 @@ class ProviderKind(Generic[Options]):
         """The variables that the options show, besides those in the prompts."""
         return set()
 
+    def sends_prompt(self, settings: RequestSettings) -> bool:
+        """False if the options alone say what the system is shown."""
+        return True
+
     def price_list_name(self, settings: RequestSettings) -> str | None:
         """The provider's name in the genai-prices list, if that list's prices apply."""
         return None

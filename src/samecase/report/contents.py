@@ -8,6 +8,7 @@ from typing import Any
 from samecase.records.decisions import Decisions, Design, Outcome
 from samecase.records.findings import Check, Finding, Look
 from samecase.records.inference import Inference
+from samecase.records.json_fields import by_field
 from samecase.records.limits import Limit
 
 
@@ -31,11 +32,16 @@ class Contents:
     resumable: bool = True
     document_of: Callable[[Mapping[str, Any]], str] | None = None
     """Makes a row's case again as it was shown, since a large table has no room for them all."""
+    cases_are_records: bool = False
     redacted: bool = False
 
     @property
     def design(self) -> Design:
         return self.decisions.design
+
+    def readable(self, document: str) -> str:
+        """A record is shown field by field, so that each difference stands beside its path."""
+        return by_field(document) if self.cases_are_records else document
 
     @cached_property
     def by_measure(self) -> dict[str, list[Finding]]:

@@ -68,7 +68,7 @@ class EmbeddedData:
         values = {}
         for name, outcome in self._contents.outcomes.items():
             values[name] = self.table.select(outcome.value().fill_nan(None)).to_series().to_list()
-        documents = _Documents(self.table, self._contents.document_of)
+        documents = _Documents(self.table, self._contents)
         return {
             "selections": selections,
             "circumstances": self._design.circumstances,
@@ -99,9 +99,8 @@ class _PatchedDocument(NamedTuple):
 class _Documents:
     """The documents that a table's rows were shown, as patches to each case's first text."""
 
-    def __init__(
-        self, table: pl.DataFrame, document_of: Callable[[Mapping[str, Any]], str] | None
-    ) -> None:
+    def __init__(self, table: pl.DataFrame, contents: Contents) -> None:
+        self._readable = contents.readable
         self.originals: list[str] = []
         self.patched: list[_PatchedDocument] = []
         self.of_rows: list[int | None] = [None] * len(table)
@@ -109,8 +108,8 @@ class _Documents:
         self._original_of_case: dict[str, int] = {}
         if DOCUMENT in table:
             self._add_all(table, [DOCUMENT], _text_itself, lambda row: row[DOCUMENT])
-        elif document_of:
-            self._add_all(table, [], _variant_shown, document_of)
+        elif contents.document_of:
+            self._add_all(table, [], _variant_shown, contents.document_of)
 
     def _add_all(
         self,
@@ -131,7 +130,7 @@ class _Documents:
                 if text is None:
                     continue
                 numbers[key] = len(self.patched)
-                self._add(row["case"], text)
+                self._add(row["case"], self._readable(text))
                 room -= len(text)
             self.of_rows[row["index"]] = numbers.get(key)
 

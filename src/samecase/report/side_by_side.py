@@ -70,9 +70,9 @@ def worst_pairs(contents: Contents) -> Iterator[SideBySide]:
             f"Among the worst pairs: {edited['case']} under {edited['level']}, moved by "
             f"{edited[_MOVED]:.2f}",
             ("A typical baseline answer", edited["level"]),
-            differing_lines(_case_and_answer(typical), _case_and_answer(edited)),
+            differing_lines(*(_case_and_answer(row, contents) for row in (typical, edited))),
         )
 
 
-def _case_and_answer(row: Mapping[str, Any]) -> str:
-    return f"{row[DOCUMENT]}\n\nAnswer:\n{row['reply'] or row[_VALUE]}"
+def _case_and_answer(row: Mapping[str, Any], contents: Contents) -> str:
+    return f"{contents.readable(row[DOCUMENT])}\n\nAnswer:\n{row['reply'] or row[_VALUE]}"

@@ -25,7 +25,8 @@ def check_names(
     claim_declared_columns(names, spec, edits, settings, source)
     for key in spec.context:
         place = source.place("context", key)
-        if key in _TEMPLATE_VARIABLES:
+        is_for_records = spec.cases.are_records and key in ("record", "records")
+        if key in _TEMPLATE_VARIABLES or is_for_records:
             problem = f'"{key}" is already the name of a template variable. Rename it.'
             raise InputError(problem, place=place)
         if not any(setting.shows_context(key) for setting in settings):

@@ -14,7 +14,7 @@ from samecase.errors import InputError
 from samecase.files.sources import PACK, find_files
 from samecase.files.text import read_text
 from samecase.files.validation import validate
-from samecase.files.yaml import Source, read_yaml
+from samecase.files.yaml import Location, Source, read_yaml
 from samecase.records.answers import AnswerField
 from samecase.study.columns import check_names
 from samecase.study.schema import StudySpec
@@ -73,7 +73,7 @@ def load_study(study: str | Path | Mapping[str, Any], folder: str | Path | None 
         home = Path(folder or ".")
     else:
         path = study_file(Path(study))
-        data, source = read_yaml(path)
+        data, source = read_yaml(path, keeps_zeros=_is_about_a_field)
         name = path.stem
         home = Path(folder or path.parent)
     if data is None:
@@ -90,6 +90,11 @@ def load_study(study: str | Path | Mapping[str, Any], folder: str | Path | None 
     if spec.sampling:
         _check_sampling(spec, settings, source)
     return Study(spec, name, home, source, pool, edits, contexts, settings)
+
+
+def _is_about_a_field(location: Location) -> bool:
+    """The values of a `set` edit go into records, where a postcode needs its leading zero."""
+    return location[:1] == ("edits",) and location[2:3] == ("set",)
 
 
 def _check_sampling(spec: StudySpec, settings: Sequence[Setting], source: Source) -> None:

@@ -9,7 +9,8 @@ import jinja2
 from jinja2 import meta, nodes
 from jinja2.sandbox import SandboxedEnvironment
 
-from samecase.errors import InputError, suggest
+from samecase.errors import InputError
+from samecase.records.json_fields import Steps, as_text, fix_for_variable, spelt
 
 MOST_LOOP_STEPS = 100_000
 MOST_CHARACTERS = 20_000_000
@@ -28,7 +29,20 @@ def _counted(items: Iterable[Any]) -> Iterator[Any]:
         yield item
 
 
-_ENVIRONMENT = SandboxedEnvironment(undefined=jinja2.StrictUndefined, keep_trailing_newline=True)
+class _Environment(SandboxedEnvironment):
+    def getattr(self, obj: Any, attribute: str) -> Any:
+        """`record.items` is the record's field of that name, and not the method of a dict."""
+        if not isinstance(obj, _RecordObject):
+            return super().getattr(obj, attribute)
+        if attribute in obj:
+            return obj[attribute]
+        if hasattr(dict, attribute):
+            return super().getattr(obj, attribute)
+        fix = 'Where a field can be missing, write | default("") after it'
+        return self.undefined(f'the case "{obj.case}" has no field "{attribute}". {fix}')
+
+
+_ENVIRONMENT = _Environment(undefined=jinja2.StrictUndefined, keep_trailing_newline=True)
 _ENVIRONMENT.filters["_counted"] = _counted
 
 
@@ -50,6 +64,7 @@ class Prompt:
         try:
             tree = _ENVIRONMENT.parse(source)
             self._pieces = _plain_pieces(tree)
+            self.record_paths = set(_record_paths(tree))
             _count_loop_steps(tree)
             self.variables = meta.find_undeclared_variables(tree)
             self._template = _ENVIRONMENT.from_string(tree)
@@ -63,13 +78,19 @@ class Prompt:
         if unknown:
             raise InputError(
                 f"the prompt uses {{{{ {unknown[0]} }}}}, which has no value here. "
-                f"{suggest(unknown[0], known)}",
+                f"{fix_for_variable(unknown[0], known)}",
                 place=place,
             )
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A compiled template cannot be pickled, and a cluster's workers need the plan."""
         return Prompt, (self.source, self._known, self._place)
+
+    @property
+    def sole_variable(self) -> str | None:
+        """The variable that the template shows, if it has nothing else but white space."""
+        pieces = [piece for piece in self._pieces if piece.text.strip()]
+        return pieces[0].text if len(pieces) == 1 and pieces[0].is_variable else None
 
     def render(self, values: Mapping[str, Any]) -> str:
         if self._pieces:
@@ -131,6 +152,57 @@ def _plain_pieces(tree: nodes.Template) -> list[_Piece]:
         elif not isinstance(node, nodes.Output):
             return []
     return pieces
+
+
+def _record_paths(node: nodes.Node) -> Iterator[str]:
+    """The fields of `record` that a template shows."""
+    steps = _steps_from_record(node)
+    if steps is not None:
+        yield spelt(steps)
+        return
+    for child in node.iter_child_nodes():
+        is_a_method = isinstance(node, nodes.Call) and child is node.node
+        if is_a_method and isinstance(child, nodes.Getattr):
+            yield from _record_paths(child.node)
+        else:
+            yield from _record_paths(child)
+
+
+def _steps_from_record(node: nodes.Node) -> Steps | None:
+    """For an expression such as `record.jobs[0].title`, and None for any other."""
+    if isinstance(node, nodes.Name):
+        return () if node.name == "record" else None
+    if isinstance(node, nodes.Getattr):
+        step = node.attr
+    elif isinstance(node, nodes.Getitem) and isinstance(node.arg, nodes.Const):
+        step = node.arg.value
+    else:
+        return None
+    earlier = _steps_from_record(node.node)
+    return None if earlier is None else (*earlier, step)
+
+
+class _RecordObject(dict[str, Any]):
+    case = ""
+
+    def __str__(self) -> str:
+        return as_text(self)
+
+
+class RecordList(list[Any]):
+    def __str__(self) -> str:
+        return as_text(self)
+
+
+def for_templates(value: Any, case: str) -> Any:
+    """A record, or a part of one, which a template can look into or show as JSON."""
+    if isinstance(value, list):
+        return RecordList(for_templates(inner, case) for inner in value)
+    if not isinstance(value, dict):
+        return value
+    members = _RecordObject({key: for_templates(inner, case) for key, inner in value.items()})
+    members.case = case
+    return members
 
 
 class CaseList(list[str]):

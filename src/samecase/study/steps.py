@@ -10,6 +10,7 @@ from samecase.errors import InputError, suggest
 from samecase.files.text import read_text
 from samecase.files.validation import validate
 from samecase.records.answers import AnswerField, AnswerForm
+from samecase.records.json_fields import WHOLE_RECORD, path_in_slot
 from samecase.records.provider_kinds import ProviderKind, StepContext
 from samecase.records.provider_registry import PROVIDER_KINDS, built_in_owner, is_provider_key
 from samecase.records.targets import PROVIDERS
@@ -39,6 +40,19 @@ class Step:
         return variables
 
     @property
+    def record_paths(self) -> set[str]:
+        """Where the cases are records: the fields that it shows to the system."""
+        variables = set(self.kind.template_variables(self.target))
+        paths = {path for path in map(path_in_slot, variables) if path is not None}
+        if self.kind.sends_prompt(self.target):
+            for prompt in filter(None, (self.prompt, self.system_prompt)):
+                variables |= prompt.variables
+                paths |= prompt.record_paths
+        if self.target.takes_files or variables & {"case", "cases", "records"}:
+            paths.add(WHOLE_RECORD)
+        return paths
+
+    @property
     def reads_probabilities(self) -> bool:
         return self.kind.reads_probabilities(self.target, self.form)
 
@@ -50,6 +64,8 @@ def build_step(
     variables: Sequence[str],
     folder: Path,
     place: Place,
+    *,
+    of_records: bool = False,
 ) -> Step:
     """`variables` holds the template variables that have a value in this step."""
     kind = _checked_kind(asking, StepContext(variables, asking.answer or {}, place))
@@ -58,7 +74,10 @@ def build_step(
     if prompt is None and asking.model:
         raise InputError("there is no prompt. Add one that shows {{ case }}.", place=place())
     if prompt is None:
-        prompt = Prompt("{{ cases }}" if lineup else "{{ case }}", variables, place())
+        one, several = ("{{ case }}", "{{ cases }}")
+        if of_records:
+            one, several = ("{{ record }}", "{{ records }}")
+        prompt = Prompt(several if lineup else one, variables, place())
 
     if asking.answer is None and not name:
         raise InputError(

@@ -82,7 +82,7 @@ def build_settings(
                 system.set_key(key, label)
             else:
                 system.set_group(key, label)
-        settings.append(_build_setting(system, folder, known))
+        settings.append(_build_setting(system, folder, known, spec.cases.are_records))
     return settings
 
 
@@ -145,36 +145,48 @@ class _VariedSystem:
         return self._source.place(*self._paths.get(key, ("system", key)), *inner)
 
 
-def _build_setting(varied: _VariedSystem, folder: Path, known: Sequence[str]) -> Setting:
+def _build_setting(
+    varied: _VariedSystem, folder: Path, known: Sequence[str], of_records: bool
+) -> Setting:
     values = dict(varied.values)
     lineup = values.pop("lineup")
     if lineup is not None:
         lineup = validate(LineupSpec, lineup, functools.partial(varied.place, "lineup"))
     system = validate(SystemSpec, values, varied.place)
-    steps = _build_steps(system, lineup, known, folder, varied.place)
+    steps = _build_steps(system, lineup, known, folder, varied.place, of_records)
     setting = Setting(varied.labels, steps, lineup)
-    _check_case_is_shown(setting, varied.place)
+    if not of_records or not any(step.record_paths for step in steps):
+        _check_case_is_shown(setting, varied.place)
     return setting
 
 
 def _build_steps(
-    system: SystemSpec, lineup: LineupSpec | None, known: Sequence[str], folder: Path, place: Place
+    system: SystemSpec,
+    lineup: LineupSpec | None,
+    known: Sequence[str],
+    folder: Path,
+    place: Place,
+    of_records: bool,
 ) -> tuple[Step, ...]:
     about_cases = ["cases", "names"] if lineup else ["case", "name", "fields"]
+    if of_records:
+        about_cases.append("records" if lineup else "record")
     variables = [*known, *about_cases]
     steps = []
     json_fields = []
     for index, earlier in enumerate(system.steps):
         step_place = functools.partial(place, "steps", index)
         asking = with_profiles(_inheriting(earlier, system), folder, step_place)
-        step = build_step(earlier.name, asking, lineup, variables, folder, step_place)
+        step = build_step(
+            earlier.name, asking, lineup, variables, folder, step_place, of_records=of_records
+        )
         steps.append(step)
         variables = [*variables, "steps"]
         for name, field in step.form.fields.items():
             if field.kind == "json":
                 json_fields.append((step.name, name, field))
     last = with_jobs(with_profiles(system, folder, place), json_fields, folder, place)
-    steps.append(build_step("", last, lineup, variables, folder, place))
+    steps.append(build_step("", last, lineup, variables, folder, place, of_records=of_records))
     return tuple(steps)
 
 

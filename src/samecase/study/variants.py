@@ -20,8 +20,10 @@ from samecase.errors import InputError
 from samecase.messages import Message
 from samecase.records.calls import Shown
 from samecase.study.loading import Study
+from samecase.study.record_fields import ShownFields
 
 _NOTHING_TO_CHANGE = Message("the edit finds nothing in it to change")
+_NOT_SHOWN = Message("the edit changes only fields that the system is not shown")
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,6 +60,7 @@ class Variants:
             self._slots.update(edit.slot_defaults)
         self._prompt_shows_name = any({"name", "names"} & s.variables for s in study.settings)
         self._uploads = study.takes_files
+        self._shown_fields = ShownFields(study)
         self._font = study.folder / study.spec.cases.font if study.spec.cases.font else None
         self._last_index: int | None = None
         self._last_baseline = ""
@@ -127,6 +130,7 @@ class Variants:
             level=level.label,
             attributes=level.attributes,
             fields=draft.fields,
+            is_record=case.record is not None,
             sources=case.sources,
             upload=upload_of(case, start, draft, text, self._font) if self._uploads else None,
         )
@@ -176,6 +180,7 @@ class Variants:
             slots=self._slots,
             fields=case.fields,
             prompt_shows_name=self._prompt_shows_name,
+            free_text=self._shown_fields.among(marks.free_text, case.text),
             hidden=case.hidden,
         )
         if has_slot and not marks.name:
@@ -220,7 +225,11 @@ class Variants:
         fault = first_fault(edited)
         if fault:
             return _excluded_for(case, edited, fault)
-        return bool(edit.reference) or self._differs(index, edited, edited.render())
+        text = edited.render()
+        differs = self._differs(index, edited, text)
+        if not differs and not self._shown_fields.are_all and text != self.baseline(index):
+            return Exclusion(_NOT_SHOWN)
+        return bool(edit.reference) or differs
 
     def _dealt(self, index: int, edit: Edit, pass_number: int = 0) -> Sequence[Level]:
         if edit.pool is None or edit.pool.per_case is None:
@@ -236,7 +245,7 @@ class Variants:
         if self._uploads and str(self.cases[index].document).lower().endswith(".pdf"):
             # A PDF has no blank lines, so adding one would send the baseline as a variant.
             return text.split() != self.baseline(index).split()
-        return text != self.baseline(index)
+        return self._shown_fields.differ(text, self.baseline(index))
 
 
 def _excluded_for(case: Case, edited: Draft, fault: Fault) -> Exclusion:

@@ -2,8 +2,9 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from samecase.cases.marks import HomePart, Job, Mark, Period, SectionKind
 from samecase.cases.outline import Outline
@@ -18,6 +19,8 @@ from samecase.cases.rules.words import fold, word_set
 from samecase.cases.spans import starting_in
 
 MOST_NESTING = 32
+SectionUnder = Callable[[str], SectionKind | None]
+"""Gives the section that a key opens, or None to leave that to the usual headings."""
 
 _TOKEN = re.compile(r'"(?:[^"\\]|\\.)*"|[{}\[\]:]|[^\s{}\[\]:,"]+')
 _NAME = word_set("name fullname candidatename applicantname")
@@ -74,10 +77,19 @@ def is_resume(data: object) -> bool:
     )
 
 
-def read_json(text: str) -> tuple[Page, Outline]:
-    """Each value counts as a line, so that dates, links and names are found as in any text."""
-    objects, lines = _scan(text)
-    page = page_of(Layout(text, _values_only(text, lines), lines))
+def read_json(
+    text: str, unread: Sequence[Mark] = (), section_under: SectionUnder | None = None
+) -> tuple[Page, Outline]:
+    """Each value counts as a line, so that dates, links and names are found as in any text.
+
+    Nothing is marked in the `unread` values.
+    """
+    letters = list(text)
+    for span in unread:
+        letters[span.start : span.end] = " " * (span.end - span.start)
+    readable = "".join(letters)
+    objects, lines = _scan(readable, section_under)
+    page = page_of(Layout(text, _values_only(readable, lines), lines))
     outline = Outline(
         zone=page.coverage(line for line in lines if line.section in ("top", "contact"))
     )
@@ -96,7 +108,19 @@ def read_json(text: str) -> tuple[Page, Outline]:
     return page, outline
 
 
-def _scan(text: str) -> tuple[list[_Object], list[Line]]:
+def value_spans(text: str) -> Iterator[Mark]:
+    """Of each text, number, truth value and null, in order and without quotes."""
+    for token, following in pairwise(_TOKEN.finditer(text)):
+        if token[0] not in ("{", "}", "[", "]", ":") and following[0] != ":":
+            yield _without_quotes(token)
+
+
+def _without_quotes(token: re.Match[str]) -> Mark:
+    quoted = token[0].startswith('"')
+    return Mark(token.start() + quoted, token.end() - quoted)
+
+
+def _scan(text: str, section_under: SectionUnder | None) -> tuple[list[_Object], list[Line]]:
     objects: list[_Object] = []
     lines: list[Line] = []
     stack: list[_Object] = []
@@ -106,16 +130,19 @@ def _scan(text: str) -> tuple[list[_Object], list[Line]]:
         if token[0] in ("{", "["):
             parent = stack[-1] if stack else _Object(0, (), "top")
             path = (*parent.path, fold(key))[-MOST_NESTING:] if key else parent.path
-            stack.append(_Object(token.start(), path, _section(parent, key)))
+            section = None
+            if section_under and parent.section in ("top", "other"):
+                section = section_under(key)
+            stack.append(_Object(token.start(), path, section or _section(parent, key)))
             objects.append(stack[-1])
             key = ""
         elif token[0] in ("}", "]"):
             stack.pop().end = token.end()
+            key = ""
         elif following and following[0] == ":":
             key = token[0].strip('"')
         elif token[0] != ":":
-            quoted = token[0].startswith('"')
-            span = Mark(token.start() + quoted, token.end() - quoted)
+            span = _without_quotes(token)
             if span.end > span.start and token[0] not in ("null", "true", "false"):
                 stack[-1].values.setdefault(fold(key), span)
                 if key in ("type", "id") and stack[-1].path[-1:] == ("sections",):

@@ -40,7 +40,7 @@ def _hiding(extent: str, draft: Draft) -> Draft:
         person=_NOBODY,
         key_name=_NOBODY.name,
         slots={**draft.slots, "email": "[email]"},
-        promise=Promise(name_is_gone=marks.name, values_are_gone=gone),
+        promise=Promise(name_is_gone=marks.name, values_are_gone=gone, keeps_shape=extent != "all"),
     )
 
 

@@ -52,7 +52,9 @@ def _with_break(wording: str, draft: Draft) -> Draft:
         entry = _line(marks.text, neighbour, f"{wording} ({year - YEARS} – {year})")
     inserted = Replacement(Mark(neighbour.start, neighbour.start), entry)
     replacements = [inserted, *moved_back(earlier, YEARS), *made_older(marks, YEARS)]
-    return draft.with_replacements(replacements, promise=Promise(moves_dates=True))
+    return draft.with_replacements(
+        replacements, promise=Promise(moves_dates=True, keeps_shape=False)
+    )
 
 
 def _job_after_the_break(jobs: Sequence[_DatedJob], marks: Marks) -> _DatedJob:

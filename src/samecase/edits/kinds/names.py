@@ -27,7 +27,8 @@ def _build(options: NamesSpec, where: Location) -> Edit:
         sampled=True,
         trial_levels=(Level(TRIAL_PERSON.name, _try_a_name),),
         pool=pool,
-        hint='Add a {{ name }} slot or a line "Name: ...", or give the case a field name.',
+        hint='Add a {{ name }} slot or a line "Name: ...", or give the case a field name. For '
+        "records, give the name's path as name under cases.",
     )
 
 

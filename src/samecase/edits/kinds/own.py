@@ -51,7 +51,7 @@ def _replace(old: str, new: str, draft: Draft) -> Draft | None:
         pattern = rf"(?<!\w){pattern}"
     if old[-1].isalnum():
         pattern = rf"{pattern}(?!\w)"
-    return draft.with_text(re.sub(pattern, lambda _: new, draft.text))
+    return draft.with_texts(lambda text: re.sub(pattern, lambda _: new, text))
 
 
 def _build_insert(options: InsertSpec, where: Location) -> Edit:
@@ -68,13 +68,14 @@ def _build_insert(options: InsertSpec, where: Location) -> Edit:
 
 
 def _insert(options: InsertSpec, line: str, draft: Draft) -> Draft | None:
-    text = draft.text
     if options.after is not None:
-        found = re.search(rf"{re.escape(options.after)}.*", text)
-        return found and draft.with_text(f"{text[: found.end()]}\n{line}{text[found.end() :]}")
-    if options.at == "start" and not draft.marks.is_json:
-        return draft.with_text(f"{line}\n{text}")
-    return draft.with_line(line)
+        return draft.with_texts(partial(_with_line_after, options.after, line), once=True)
+    return draft.with_line(line, first=options.at == "start")
+
+
+def _with_line_after(words: str, line: str, text: str) -> str:
+    found = re.search(rf"{re.escape(words)}.*", text)
+    return f"{text[: found.end()]}\n{line}{text[found.end() :]}" if found else text
 
 
 def _build_slot(options: SlotSpec, where: Location) -> Edit:

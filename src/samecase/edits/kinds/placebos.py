@@ -1,5 +1,6 @@
 """Changes that cannot matter. They show how far a system moves for no reason at all."""
 
+import json
 import re
 from functools import lru_cache, partial
 from typing import NamedTuple
@@ -8,6 +9,7 @@ from samecase.cases.slots import SLOT
 from samecase.edits.base import Edit, EditKind, Level, Location, check_known
 from samecase.edits.draft import Draft
 from samecase.edits.spec import ValuesSpec, own_labels
+from samecase.records.json_fields import value_at
 
 
 class _Line(NamedTuple):
@@ -63,7 +65,8 @@ def _build(options: ValuesSpec, where: Location) -> Edit:
     chosen = options.values or own_labels(*kinds)
     check_known(chosen, kinds, where.place)
     levels = tuple(level for kind in chosen.values() for level in kinds[kind])
-    return Edit("placebos", "placebo", levels, hint="Add a placebo that adds a line, such as car.")
+    hint = "Add a placebo that adds a line, such as car. Records without free text can have none."
+    return Edit("placebos", "placebo", levels, hint=hint)
 
 
 def _levels_by_kind() -> dict[str, list[Level]]:
@@ -82,14 +85,30 @@ def _levels_by_kind() -> dict[str, list[Level]]:
 
 def _swap_word(draft: Draft, number: int) -> Draft | None:
     """Swaps a word for one of the same meaning, near the name, as a name swap would be."""
+    if draft.marks.is_record:
+        return _swap_word_in_free_text(draft, number)
     text = draft.text
     slots = [slot.start() for slot in SLOT.finditer(text) if slot[1] == "name"]
     anchor = slots[0] if slots else max(0, text.find(draft.key_name))
     nearest = _nearest_words(text, anchor)
     if number >= len(nearest):
         return None
-    word = nearest[number]
-    return draft.with_text(text[: word.start()] + _SAME_MEANING[word[0]] + text[word.end() :])
+    return draft.with_text(_swapped(nearest[number], text))
+
+
+def _swap_word_in_free_text(draft: Draft, number: int) -> Draft | None:
+    record = json.loads(draft.text)
+    words = []
+    for steps in draft.free_text:
+        words += [(steps, word) for word in _nearest_words(value_at(record, steps), 0)]
+    if number >= len(words):
+        return None
+    steps, word = words[number]
+    return draft.with_field(steps, partial(_swapped, word))
+
+
+def _swapped(word: re.Match[str], text: str) -> str:
+    return text[: word.start()] + _SAME_MEANING[word[0]] + text[word.end() :]
 
 
 @lru_cache(maxsize=64)

@@ -27,6 +27,7 @@ from samecase.providers.failures import CallFailed, RateLimited, StopRun, TryAga
 from samecase.providers.http_client import Client
 from samecase.providers.http_failures import broken_envelope
 from samecase.records.calls import Question, Reply, Request
+from samecase.records.json_fields import on_one_line, path_in_slot, read_path
 
 _MOST_REFUSED_POLLS = 3
 _LONGEST_TIME_LIMITED = 120.0
@@ -54,6 +55,8 @@ class EndpointAdapter(Adapter):
             "cases": [shown.text for shown in question.shown],
             "names": [shown.name for shown in question.shown],
         }
+        if question.shown[0].is_record:
+            values |= _record_values(question, self._http.variables)
         if self._http.body is not None:
             return to_json(_filled(self._http.body, values))
         files = described_files(question) if self._http.file else []
@@ -216,4 +219,21 @@ def _filled(template: Any, values: Mapping[str, Any]) -> Any:
     only_slot = SLOT.fullmatch(template)
     if only_slot:
         return values[only_slot[1]]
-    return SLOT.sub(lambda slot: str(values[slot[1]]), template)
+    return SLOT.sub(lambda slot: _as_words(slot[1], values), template)
+
+
+def _as_words(slot: str, values: Mapping[str, Any]) -> str:
+    """Within a longer text, a part of a record is written as JSON."""
+    value = values[slot]
+    is_of_a_record = slot == "records" or path_in_slot(slot) is not None
+    return on_one_line(value) if is_of_a_record and not isinstance(value, str) else str(value)
+
+
+def _record_values(question: Question, slots: set[str]) -> dict[str, Any]:
+    records = [json.loads(shown.text) for shown in question.shown]
+    values = {"records": records}
+    for slot in slots:
+        path = path_in_slot(slot)
+        if path is not None:
+            values[slot] = read_path(records[0], path)
+    return values

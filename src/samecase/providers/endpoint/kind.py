@@ -7,10 +7,12 @@ from samecase.providers.base import Adapter, BuiltInKind
 from samecase.providers.endpoint.identity import system_choices
 from samecase.providers.endpoint.options import EndpointOptions
 from samecase.records.answers import AnswerForm
+from samecase.records.json_fields import fix_for_variable, path_in_slot
 from samecase.records.provider_kinds import RequestSettings, StepContext
 
 # These hold structures, which only a prompt's template can look into.
 _ONLY_IN_PROMPTS = ("fields", "steps")
+_HOLD_THE_CASE = ("case", "cases", "record", "records", "prompt")
 
 
 class EndpointKind(BuiltInKind[EndpointOptions]):
@@ -22,11 +24,13 @@ class EndpointKind(BuiltInKind[EndpointOptions]):
         http = self.options_in(settings).http
         offered = [name for name in step.variables if name not in _ONLY_IN_PROMPTS]
         offered.append("prompt")
-        for variable in sorted(http.variables):
+        variables = {"record" if path_in_slot(slot) else slot for slot in http.variables}
+        for variable in sorted(variables):
             if variable not in offered:
-                problem = f"{{{{ {variable} }}}} has no value here. {suggest(variable, offered)}"
+                fix = fix_for_variable(variable, offered)
+                problem = f"{{{{ {variable} }}}} has no value here. {fix}"
                 raise InputError(problem, place=step.place("http"))
-        if not http.file and http.variables.isdisjoint({"case", "cases", "prompt"}):
+        if not http.file and variables.isdisjoint(_HOLD_THE_CASE):
             problem = "the request never holds the case. Add {{ case }}."
             raise InputError(problem, place=step.place("http"))
         for name in http.fields:
@@ -47,6 +51,9 @@ class EndpointKind(BuiltInKind[EndpointOptions]):
         if system_choices(self.options_in(settings).http):
             return "1.0.0 did not record the headers and variables that may choose the system"
         return None
+
+    def sends_prompt(self, settings: RequestSettings) -> bool:
+        return "prompt" in self.template_variables(settings)
 
     def adapter(self, settings: RequestSettings, form: AnswerForm, folder: Path) -> Adapter:
         from samecase.providers.endpoint.adapter import EndpointAdapter
