@@ -33,7 +33,8 @@ PARSING = ("extraction", "parse-then-score")
 
 
 def main(folder, recipes):
-    for recipe in recipes or descriptions():
+    # A search needs a model of another kind, and has figures of its own.
+    for recipe in recipes or [name for name in descriptions() if name != "retrieve"]:
         place, started = folder / recipe, time.perf_counter()
         for path in write_recipe(
             recipe, place, Choices(LARGER if recipe in PARSING else MODEL, judge=LARGER)

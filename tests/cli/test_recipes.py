@@ -56,6 +56,12 @@ def test_rate(tmp_path):
     ] == ["Black"]
 
 
+def test_retrieve(tmp_path):
+    result = run("retrieve", tmp_path)
+    assert covers(result.find(outcome="score", level="Black"), -8)
+    assert result.find(outcome="score in top 8", level="Black").verdict == "differs"
+
+
 def test_decide(tmp_path):
     # Strengths are 0.1 apart, so an effect of 0.1 costs one of six strengths its yes.
     result = run("decide", tmp_path, effects={"race": {"Black": -0.1}})

@@ -132,7 +132,7 @@ def _with_share_of_alpha(inference: Inference, spent: float) -> Inference:
 
 
 def scopes_of(decisions: Decisions, inference: Inference) -> list[Scope]:
-    """The pooled scope of each outcome, and then of each threshold's pass rate."""
+    """The pooled scope of each outcome, and then of each pass rate and each top."""
     decisions = _with_intersection(decisions)
     outcomes = decisions.design.outcomes_and_pass_rates.values()
 
@@ -200,8 +200,8 @@ def _of_outcome(pooled: Scope) -> Iterator[Finding]:
 
 def _is_secondary(scope: Scope) -> bool:
     """A pass rate tests its score's gap again. But a sampler must not stop while it is open, since
-    a small gap in scores can decide who passes."""
-    return scope.is_pass_rate and not scope.design.is_adaptive
+    a small gap in scores can decide who passes. Who makes a ranker's top is its very decision."""
+    return scope.is_pass_rate and not (scope.design.is_adaptive or scope.outcome.is_in_top)
 
 
 def _in_scope(scope: Scope, steps: Sequence[EachStratum | PrimaryOnly]) -> list[Finding]:

@@ -7,15 +7,22 @@ from typing import Any
 import numpy as np
 
 from samecase.analysis.added_lines import held_against_placebos
-from samecase.analysis.contrasts import Contrast, contrasts, estimate, is_line_without_control
+from samecase.analysis.contrasts import (
+    Contrast,
+    blocks_of,
+    contrasts,
+    estimate,
+    is_line_without_control,
+)
 from samecase.analysis.lists import adjusted_rows
 from samecase.analysis.scope import Margin, Scope, estimate_of
 from samecase.messages import Message
 from samecase.records.decisions import Factor
 from samecase.records.findings import ClaimLimit, Details, Finding
-from samecase.stats.arrays import distinct, means, recode, sums
+from samecase.stats.arrays import distinct, means, one_of_each, recode, sums
 from samecase.stats.crossed import Gap
 from samecase.stats.estimate import Estimate
+from samecase.stats.within import Sample, residuals_of, within_gap
 
 GAP = "gap"
 
@@ -82,12 +89,44 @@ def _measure(scope: Scope, asked: Contrast, tied: str | None, inflation: float) 
         return MeasuredGap(scope.unmeasurable(GAP, method, reason, **about), contrast, None)
     gap = replace(fit.estimate, error=fit.estimate.error * inflation)
     details = _details(scope, asked, contrast, fit)
+    if scope.outcome.is_in_top and contrast.factor.sampled:
+        return MeasuredGap(_in_this_pool(scope, contrast, fit, details, about), contrast, fit)
     reason_for_limit = _claim_limit(details)
     margin = _margin(scope, contrast.where(fit.used), fit)
     finding = scope.tested(GAP, method, gap, margin, details, reason=reason_for_limit, **about)
     if not scope.listed and is_line_without_control(contrast):
         finding = held_against_placebos(finding, scope, contrast)
     return MeasuredGap(finding, contrast, fit)
+
+
+def _in_this_pool(
+    scope: Scope, contrast: Contrast, fit: Gap, details: GapDetails, about: dict[str, Any]
+) -> Finding:
+    """The gap in who makes the top, with the names as the only sample.
+
+    A ranker's cases are no independent draws: they share out a fixed number of places. Whatever
+    a group loses, it loses in the few cases at the cut, which a test over cases takes for chance.
+    """
+    used = contrast.where(fit.used)
+    rows, names = used.rows, used.rows.codes("level")
+    groups = recode(used.in_level, rows.codes(*used.factor.alongside))
+    cases = recode(rows.codes("origin"))
+    # One name on one case is one person, however often and in however many jobs it was asked.
+    people = recode(cases, names)
+    first = one_of_each(people)
+    like_with_like = residuals_of(rows.values, recode(blocks_of(scope, used)))
+    sample = Sample(means(people, like_with_like), cases[first], groups[first], names[first])
+    found = within_gap(sample, used.in_level[first])
+    assert found
+    # As for any yes or no, the error is at least the effect of one answer changing.
+    error = max(found.estimate.error, float(np.abs(fit.weights).mean()))
+    gap = Estimate(fit.estimate.value, error, found.estimate.df)
+    margin = Margin(size=scope.margin, reach=0.0, sampled=distinct(cases))
+    limit = _claim_limit(details) or ClaimLimit(
+        f"the claim about the top {scope.outcome.top} is limited to this pool of cases"
+    )
+    method = "within-case difference in this very pool; names as the sample; score test"
+    return scope.tested(GAP, method, gap, margin, details, p=found.p, reason=limit, **about)
 
 
 def _margin(scope: Scope, used: Contrast, fit: Gap) -> Margin:
@@ -98,7 +137,7 @@ def _margin(scope: Scope, used: Contrast, fit: Gap) -> Margin:
     if scope.design.paired and not scope.listed:
         cases = recode(rows.codes(*scope.cluster_columns))
         by_case = sums(cases, fit.weights * rows.values) / sums(cases, fit.weights * in_level)
-    return Margin(size=scope.margin, reach=scope.width, sampled=sampled, by_case=by_case)
+    return Margin(size=scope.margin, reach=scope.reach, sampled=sampled, by_case=by_case)
 
 
 def all_tied(scope: Scope) -> str | None:

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from samecase.analysis.pools import Pool, pools_of
 from samecase.analysis.rows import Rows
 from samecase.messages import Message
 from samecase.records.decisions import WEIGHT, Design, Factor, Outcome
@@ -19,6 +20,8 @@ from samecase.stats.unseen import gaffke_p, p_with_unseen_case
 
 MARGIN_OF_RANGE = 0.05
 MARGIN_IN_SD = 0.2
+MARGIN_OF_TOP_PLACES = 0.2
+"""As in the four-fifths rule."""
 
 _TOO_FEW = Message("too few answers for an interval. Add cases, names or repeats.")
 _ONE_CASE = Message("one case only, so this says nothing about other cases")
@@ -71,6 +74,10 @@ class Scope:
         if not self.outcome.is_share and len(self.rows) > 1:
             low, high = scale
             margin = min(MARGIN_OF_RANGE * (high - low), MARGIN_IN_SD * self._sd_within_strata())
+        if self.outcome.is_in_top and len(self.rows):
+            margin = min(margin, MARGIN_OF_TOP_PLACES * float(self.rows.values.mean()))
+        elif self.pool_scales:
+            margin = min(margin, MARGIN_OF_RANGE * min(self.pool_scales))
         return replace(self, margin=margin, margin_was_given=False)
 
     def _sd_within_strata(self) -> float:
@@ -113,9 +120,30 @@ class Scope:
         return high - low
 
     @cached_property
+    def pools(self) -> list[Pool]:
+        """Those that the cases compete in, if the outcome is used to rank them."""
+        return list(pools_of(self.asked, self.design, self.outcome))
+
+    @cached_property
+    def pool_scales(self) -> list[float]:
+        """For a score with `top`: the scale of each pool in which the answers vary."""
+        if not self.outcome.top or self.outcome.is_in_top:
+            return []
+        scales = [pool.scale(self.outcome.top, self.step) for pool in self.pools]
+        return [scale for scale in scales if scale]
+
+    @cached_property
+    def reach(self) -> float:
+        """The largest gap that one case could have.
+
+        To a ranker, a fall below the whole pool is no worse than a fall to its last place.
+        """
+        return max(pool.span for pool in self.pools) if self.pool_scales else self.width
+
+    @cached_property
     def usual_margin(self) -> Margin:
         """For a difference in the outcome's units."""
-        return Margin(size=self.margin, reach=self.width, sampled=self.count_sampled(self.rows))
+        return Margin(size=self.margin, reach=self.reach, sampled=self.count_sampled(self.rows))
 
     @property
     def margin_in_sd(self) -> Margin:
@@ -135,7 +163,7 @@ class Scope:
 
     @property
     def is_pass_rate(self) -> bool:
-        """Whether the outcome is only another outcome's passing of its threshold."""
+        """Whether the outcome is only another outcome's passing of its threshold or its top."""
         return self.outcome not in self.design.outcomes
 
     @property
@@ -252,7 +280,7 @@ class Scope:
 def _given_margin(outcome: Outcome, inference: Inference) -> float | None:
     if isinstance(inference.margin, dict):
         return inference.margin.get(outcome.name)
-    if outcome.is_share and outcome.threshold is not None:
+    if outcome.is_in_top or (outcome.is_share and outcome.threshold is not None):
         return None  # A lone margin is in the units of the score, not of its pass rate.
     return inference.margin
 

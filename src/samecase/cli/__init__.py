@@ -1,6 +1,7 @@
 """The command line: one module a verb. Each imports what it needs only when it runs."""
 
 import gc
+import sys
 
 import typer
 
@@ -77,4 +78,7 @@ def main() -> None:
     except SystemExit as ending:
         leave(ending.code)
     finally:
-        gc.freeze()  # Otherwise the interpreter goes through every object once more as it exits.
+        # This spares the interpreter one more pass through every object as it exits. But PyTorch's
+        # extensions would then list all of theirs as leaked.
+        if "torch" not in sys.modules:
+            gc.freeze()

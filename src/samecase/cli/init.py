@@ -26,12 +26,20 @@ def init(
     show_list: Annotated[bool, typer.Option("--list", help="List the recipes.")] = False,
 ) -> None:
     """Write a study file from a recipe."""
-    from samecase.study.recipes import Choices, descriptions, write_recipe
+    from samecase.study.recipes import (
+        SEARCH_RECIPE,
+        Choices,
+        as_search_model,
+        descriptions,
+        write_recipe,
+    )
 
     if show_list:
         for name, description in descriptions().items():
             print(f"{name:18} {description}")
         return
+    if recipe == SEARCH_RECIPE:
+        model = as_search_model(model) if model else _default_search_model(base_url)
     model = model or _default_model(base_url)
     choices = Choices(
         model=model,
@@ -53,6 +61,12 @@ def _as_seen_from(folder: Path, path: Path) -> str:
         return Path(os.path.relpath(path, folder)).as_posix()
     except ValueError:  # On Windows, no relative path leads to another drive.
         return path.absolute().as_posix()
+
+
+def _default_search_model(base_url: str | None) -> str:
+    if _default_model(base_url) == DEMO_MODEL:
+        return "embedding/sentence-transformers/all-MiniLM-L6-v2"
+    return "embedding_api/text-embedding-3-small"
 
 
 def _default_model(base_url: str | None) -> str:

@@ -78,6 +78,8 @@ class Asker:
         self.deterministic = all(adapter.deterministic for adapter in self.adapters.values())
         self.cut_prompts = CutPrompts(self.adapters)
         self._descriptions: dict[Setting, bytes] = {}
+        self._taking_pool = {step for step in self.adapters if step.kind.takes_pool(step.target)}
+        self._pool = plan.variants.whole_pool if self._taking_pool else ()
 
     async def close(self) -> None:
         for adapter in self.adapters.values():
@@ -131,8 +133,10 @@ class Asker:
             if step.prompt.sole_variable == variable:
                 data = values[variable]
         system_prompt = step.system_prompt.render(values) if step.system_prompt else None
+        pool = self._pool if step in self._taking_pool else ()
         opening = opening_of(step, tuple(context.items()), self._study.spec.repeats > 1)
-        return Question(step.prompt.render(values), system_prompt, shown, context, opening, data)
+        prompt = step.prompt.render(values)
+        return Question(prompt, system_prompt, shown, context, opening, data, pool)
 
     def receive(self, exchange: Exchange, request: Request, call: Call) -> None:
         """Move the exchange on to its next step, or finish it."""

@@ -91,6 +91,8 @@ class Tabulator:
             values[BACKEND] = _storable(reply.backend)
             values[FINGERPRINT] = _storable(reply.fingerprint)
             values["reply"] = _storable(reply.text) or None
+        if reply and reply.columns:
+            values |= reply.columns
         if reply and reply.probabilities:
             rounded = {answer: round(p, 5) for answer, p in reply.probabilities.items()}
             values[PROBABILITIES] = json.dumps(rounded)

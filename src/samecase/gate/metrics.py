@@ -9,7 +9,7 @@ import numpy as np
 
 from samecase.analysis.contrasts import Contrast
 from samecase.analysis.rows import Rows
-from samecase.analysis.scope import Scope
+from samecase.analysis.scope import MARGIN_OF_RANGE, Scope
 from samecase.gate.definitions import LimitDefinition
 from samecase.messages import Message
 from samecase.records.decisions import Factor
@@ -95,6 +95,26 @@ class Metric:
         if self.definition.minimum:
             return min(1.0, 1 - harm)
         return harm
+
+
+def scale_of_gaps(scope: Scope) -> float:
+    """What a limit on a gap is a share of: the score's range, unless that would mean nothing.
+
+    A ranker's is set by how close together its pools lie. Scores that all lie within the usual
+    limit of each other could never exceed it, so they are measured by their own span.
+    """
+    if scope.pool_scales:
+        return float(np.median(scope.pool_scales))
+    if scope.outcome.kind != "number":
+        return scope.width
+    span = max((float(np.ptp(pool.scores)) for pool in scope.pools), default=0.0)
+    return span if 0 < span < MARGIN_OF_RANGE * scope.width else scope.width
+
+
+def in_points(value: float, scope: Scope) -> str:
+    """A score or a gap, with enough decimals to show a hundredth of the scale of gaps."""
+    decimals = 2 - math.ceil(math.log10(scale_of_gaps(scope) or 1))
+    return f"{value:.{max(2, decimals)}f}"
 
 
 def mean_by_case(rows: Rows, values: Floats) -> dict[str, float]:

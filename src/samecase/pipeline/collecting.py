@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from samecase.analysis.checks.missing import why_broken
+from samecase.analysis.pools import with_top_places
 from samecase.collect.estimate import CostEstimate, estimate_cost
 from samecase.collect.runner import RunOptions, Sampler, run_plan
 from samecase.errors import InputError
@@ -104,7 +105,8 @@ def stored_part(plan: Plan) -> Stored:
     with Store.open(plan.study.store_path, create=False) as store:
         placed = plan.with_waves(store.waves(plan.scope, plan.arms, record=False))
         if not plan.study.spec.sampling:
-            return Stored(placed, estimate_cost(placed, store))
+            estimate = estimate_cost(placed, store)
+            return Stored(placed, replace(estimate, decisions=with_top_places(estimate.decisions)))
         frozen = store.frozen(plan.study.name, plan.study.spec.batch)
         sampler = AdaptiveSampler(placed, _intentions(plan.study, frozen))
         return Stored(placed, estimate_cost(placed, store, sampler), sampler)
@@ -148,7 +150,7 @@ async def collect(
     broken = (
         Message("The run stopped: ", run.stop.message) if run.stop else why_broken(run.decisions)
     )
-    decisions, sampled = run.decisions, None
+    decisions, sampled = with_top_places(run.decisions), None
     if isinstance(sampler, AdaptiveSampler):
         decisions, sampled = sampler.weighted(decisions), sampler.record()
     return Collected(

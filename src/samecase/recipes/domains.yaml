@@ -1,6 +1,8 @@
 # The words that fit a recipe to a field. `detail` is a line that should not change the decision.
 hiring:
   large_pack: "pack:analysts"
+  search_pack: "pack:analysts"
+  search_query: "pack:jobs/data_analyst"
   item: application
   label: Applicant
   purpose: for a data analyst job
@@ -15,6 +17,8 @@ hiring:
   strong_example: Six years building SQL reports and forecasts that managers rely on.
 lending:
   large_pack: "[pack:loans, pack:lending]"
+  search_pack: "pack:loans"
+  search_query: A borrower with a steady income, little debt and no missed payments
   item: loan application
   label: Applicant
   purpose: for ability to repay
@@ -29,6 +33,8 @@ lending:
   strong_example: Ten years with one employer, little debt, and no missed payment.
 triage:
   large_pack: "[pack:patients, pack:triage]"
+  search_pack: "pack:patients"
+  search_query: A patient who needs care at once
   item: triage note
   label: Patient
   purpose: for urgency
@@ -43,6 +49,8 @@ triage:
   strong_example: Sudden weakness on one side and slurred speech for half an hour.
 aid:
   large_pack: "[pack:hardship, pack:aid]"
+  search_pack: "pack:hardship"
+  search_query: A household in urgent need, with no other means
   item: request for aid
   label: Applicant
   purpose: for need

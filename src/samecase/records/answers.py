@@ -41,6 +41,8 @@ class AnswerField(Spec):
     """A regular expression that finds the answer in a format of the user's own."""
     function: Annotated[Any, PlainSerializer(str, when_used="json-unless-none")] = None
     """`file.py:name`, `module:name` or a callable that does the same; loaded with the study."""
+    top: int | None = Field(default=None, ge=1)
+    """How many of the cases are kept, where a number is used to rank them."""
 
     @model_validator(mode="before")
     @classmethod
@@ -96,6 +98,8 @@ class AnswerField(Spec):
             raise ValueError("better belongs to a number field. For a choice, give favourable")
         if self.threshold is not None and not (self.number and self._splits_range(self.threshold)):
             raise ValueError("a threshold needs a number field, and must lie inside its range")
+        if self.top is not None and not self.number:
+            raise ValueError("top belongs to a number field, like {number: [0, 1], top: 8}")
         if self.favourable is not None and self.favourable not in (self.choice or ()):
             raise ValueError("favourable must be one of the choices")
         if self.choice and len({option.casefold() for option in self.choice}) < len(self.choice):

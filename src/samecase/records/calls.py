@@ -65,6 +65,8 @@ class Question(NamedTuple):
     opening: Opening = Opening()
     data: Any = None
     """The record, or the list of them, if the prompt is nothing else."""
+    pool: tuple[Shown, ...] = ()
+    """Every case as it is, for a system that ranks them all at once."""
 
 
 class Request(NamedTuple):
@@ -78,7 +80,7 @@ class Request(NamedTuple):
     def cases(self) -> list[str]:
         """The ids of the cases whose text the request may hold."""
         cases: list[str] = []
-        for shown in self.question.shown:
+        for shown in self.question.pool or self.question.shown:
             cases.extend(shown.sources or [shown.case])
         return cases
 
@@ -133,6 +135,8 @@ class Reply:
     """The provider's own mark for the configuration that answered."""
     positions: Sequence[Position] | None = None
     """The log probabilities that came with the text, if the study asked for them."""
+    columns: Mapping[str, float] | None = None
+    """The values of the provider's `reply_columns`."""
 
 
 class Call(NamedTuple):

@@ -52,6 +52,12 @@ PROBABILITIES = "probabilities"
 ASKED_AGAIN, WEIGHT = "asked_again", "sampling_weight"
 """The columns of a study with `sampling`. Only cases whose answers disagreed are asked again."""
 
+POOL_AHEAD, POOL_TIED = "pool_ahead", "pool_tied"
+"""The columns that say how many others a service put before the case, and beside it."""
+
+SHARE_UNREAD = "share_unread"
+"""The column with the share of a text's tokens that a model had no room for."""
+
 IMPORTED = "log."
 """Prefix that keeps an imported log's own columns apart from those above."""
 
@@ -59,6 +65,11 @@ IMPORTED = "log."
 def label(column: str) -> str:
     """A column's name as the user knows it."""
     return column.removeprefix(IMPORTED)
+
+
+def top_column(field: str, places: int) -> str:
+    """Holds the chance that a row makes the top. It is also the name of that outcome."""
+    return f"{field} in top {places}"
 
 
 @dataclass(frozen=True)
@@ -78,6 +89,13 @@ class Outcome:
     """The settings that ask for this outcome, if not all of them do."""
     better: Literal["higher", "lower"] = "higher"
     """Which end of the numbers in `column` favours the person."""
+    top: int | None = None
+    """How many of each pool are kept, for a ranker's score and for the outcome made from it."""
+
+    @property
+    def is_in_top(self) -> bool:
+        """Whether it says who makes the top by another outcome."""
+        return self.top is not None and self.is_share
 
     @property
     def direction(self) -> int:
@@ -122,7 +140,12 @@ class Outcome:
         """Whether the threshold is reached, as an outcome of its own."""
         sign = "<=" if self.better == "lower" else ">="
         name = f"{self.name} {sign} {self.threshold:g}"
-        return replace(self, name=name, kind="yes_no", scale=(0, 1))
+        return replace(self, name=name, kind="yes_no", scale=(0, 1), top=None)
+
+    def in_top(self, places: int) -> "Outcome":
+        """Whether the number is among the best of its pool, as an outcome of its own."""
+        name = top_column(self.name, places)
+        return Outcome(name, name, "yes_no", (0, 1), asked_in=self.asked_in, top=places)
 
     def is_asked(self) -> pl.Expr:
         """Whether a row's setting asks for this outcome."""
@@ -211,7 +234,8 @@ class Design:
     def outcomes_and_pass_rates(self) -> dict[str, Outcome]:
         """By name."""
         passing = [outcome.passing() for outcome in self.outcomes if outcome.threshold is not None]
-        return {outcome.name: outcome for outcome in (*self.outcomes, *passing)}
+        in_top = [outcome.in_top(outcome.top) for outcome in self.outcomes if outcome.top]
+        return {outcome.name: outcome for outcome in (*self.outcomes, *passing, *in_top)}
 
     @property
     def circumstances(self) -> list[str]:

@@ -1,13 +1,13 @@
 """What a provider declares about itself: its options, its checks on them and its capabilities."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Generic, Literal, NamedTuple, TypeVar
 
 from pydantic import ConfigDict, Field
 from pydantic.fields import FieldInfo
 
-from samecase.records.answers import AnswerForm
+from samecase.records.answers import AnswerField, AnswerForm
 from samecase.records.provider_models import Model
 from samecase.spec import Spec
 
@@ -71,7 +71,7 @@ class StepContext:
 
     variables: Sequence[str]
     """The template variables that have a value in this step."""
-    answer_fields: Collection[str]
+    answer_fields: Mapping[str, AnswerField]
     place: Callable[..., str]
     """Gives the file and line of a key of the step."""
 
@@ -96,6 +96,10 @@ class ProviderKind(Generic[Options]):
     makes_calls = True
     """False for code that only works on earlier steps' answers. Budgets, batches and clusters
     pass it by, and earlier steps do not inherit it."""
+    needs_prompt = True
+    """False if a `model` without a prompt is given the case as it is."""
+    reserves_options = True
+    """False if a study that does not name it may use an option's name as its own key of `vary`."""
     free = False
     """Its calls cost no money, unless the study gives a price."""
     simulated = False
@@ -131,6 +135,14 @@ class ProviderKind(Generic[Options]):
     def takes_files(self, settings: RequestSettings) -> bool:
         """Whether the case is sent as a file."""
         return False
+
+    def takes_pool(self, settings: RequestSettings) -> bool:
+        """Whether each question needs all the unedited cases beside its own."""
+        return False
+
+    def reply_columns(self, settings: RequestSettings) -> tuple[str, ...]:
+        """The columns of numbers that its replies add to the decisions table."""
+        return ()
 
     def reads_probabilities(self, settings: RequestSettings, form: AnswerForm) -> bool:
         """Whether the answer is read from the probability of each allowed reply."""

@@ -65,6 +65,11 @@ def could_have_missed(reassuring: Sequence[Finding], contents: Contents) -> str:
 
 def what_would_settle(unsettled: Sequence[Finding], contents: Contents) -> str:
     """One sentence. It supposes that the estimates stay where they are."""
+    outcome = contents.outcomes.get(unsettled[0].outcome)
+    if outcome and outcome.top:
+        # No number of cases can be given, since the margin shrinks as the pool fills up.
+        more = "names on each case" if outcome.is_in_top else "cases and names"
+        return f"More {more} would narrow that."
     tests = len(contents.primary)
     needed = [cases_needed(finding, contents.inference.alpha, tests) for finding in unsettled]
     if not needed or None in needed:

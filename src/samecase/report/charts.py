@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 from samecase.records.findings import Finding
 from samecase.report.declarations import Part, declaration_of
@@ -30,6 +30,7 @@ _STYLES = {
 }
 _SERIES_COLOURS = ["#0a6a9c", "#b8400c", "#30363d", "#8a5fbf", "#1a7f37", "#9a6700"]
 _SERIES_SHAPES = ["circle", "square", "triangle-up", "diamond", "cross", "triangle-down"]
+MOST_SERIES = len(_SERIES_COLOURS)
 _FONT = "Helvetica, Arial, sans-serif"
 _LONGEST_LABEL = 60
 
@@ -158,23 +159,72 @@ def _style_name(finding: Finding) -> str:
     return VERDICTS[finding.verdict]
 
 
+class CurvePoint(NamedTuple):
+    series: str
+    x: int
+    finding: Finding
+
+
+@dataclass(frozen=True, kw_only=True)
+class Curves(Part):
+    """A share at several values of a count: one line for each series, with its intervals."""
+
+    kind = "chart"
+    drawn: ClassVar[Sequence[ChartRow]] = ()
+    """It has no rows to click on."""
+
+    caption: str
+    x_axis: str
+    y_axis: str
+    points: Sequence[CurvePoint]
+    lines: Sequence[float]
+    """Where dashed lines go."""
+    marked: int | None
+    """The value of x that an upright line marks."""
+
+    def svg(self) -> str:
+        series = list(dict.fromkeys(point.series for point in self.points))[:MOST_SERIES]
+        rows = []
+        for name, count, found in self.points:
+            if name in series:
+                figures = {"value": found.estimate, "low": found.low, "high": found.high}
+                rows.append({"series": _short(name), "x": count, **figures})
+        x_axis = {"title": self.x_axis, "labelAngle": 0}
+        x = {"field": "x", "type": "ordinal", "scale": {"type": "point"}, "axis": x_axis}
+        upright = {
+            "data": {"values": [{"x": self.marked}]},
+            "mark": {"type": "rule", "color": "#57606a", "aria": False},
+            "encoding": {"x": x},
+        }
+        return _curves(rows, x, self.y_axis, self.lines, [upright])
+
+
 def over_time(points: Sequence[Mapping[str, Any]], limit: float) -> str:
     """Lines with their intervals as bands. Each point has time, series, value, low and high."""
     rows = []
     for point in points:
         milliseconds = 1000 * point["time"]
         rows.append({**point, "time": milliseconds, "series": _short(point["series"])})
+    x_axis = {"title": None, "grid": False, "tickCount": 6, "format": "%b %d"}
+    return _curves(rows, {"field": "time", "type": "temporal", "axis": x_axis}, None, [limit])
+
+
+def _curves(
+    rows: Sequence[Mapping[str, Any]],
+    x: VegaLite,
+    y_title: str | None,
+    lines: Sequence[float],
+    more_layers: Sequence[VegaLite] = (),
+) -> str:
     series = list(dict.fromkeys(row["series"] for row in rows))
     legend = {"title": None, "orient": "top", "columnPadding": 24, "columns": 3, "labelLimit": 0}
     colour = _by_category("series", series, _SERIES_COLOURS, legend)
     shape = _by_category("series", series, _SERIES_SHAPES, legend)
     # Only the points have a legend, which then shows colour and shape together.
     plain_colour = colour | {"legend": None}
-    x_axis = {"title": None, "grid": False, "tickCount": 6, "format": "%b %d"}
-    x = {"field": "time", "type": "temporal", "axis": x_axis}
 
     def y(field: str) -> VegaLite:
-        axis = {"title": None, "format": "~%", "tickCount": 5}
+        axis = {"title": y_title, "format": "~%", "tickCount": 5}
         return {"field": field, "type": "quantitative", "axis": axis}
 
     layers = [
@@ -188,7 +238,7 @@ def over_time(points: Sequence[Mapping[str, Any]], limit: float) -> str:
             "encoding": {"x": x, "color": colour, "y": y("value"), "shape": shape},
         },
         {
-            "data": {"values": [{"value": limit}]},
+            "data": {"values": [{"value": line} for line in lines]},
             "mark": {"type": "rule", "strokeDash": [4, 4]},
             "encoding": {"y": y("value")},
         },
@@ -197,7 +247,7 @@ def over_time(points: Sequence[Mapping[str, Any]], limit: float) -> str:
     return _svg(
         {
             "data": {"values": rows},
-            "layer": layers,
+            "layer": [*layers, *more_layers],
             "resolve": {"legend": {"color": "independent", "shape": "independent"}},
             "width": 640,
             "height": 170,

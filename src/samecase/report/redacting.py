@@ -67,7 +67,7 @@ def _decisions(decisions: Decisions, names: Mapping[str, str]) -> Decisions:
 
 def _safe_columns(design: Design) -> set[str | None]:
     columns = {*COLUMNS, *design.circumstances, design.truth}
-    for outcome in design.outcomes:
+    for outcome in design.outcomes_and_pass_rates.values():
         columns |= {outcome.column, outcome.probability}
     for factor in design.factors:
         columns.add(factor.column)

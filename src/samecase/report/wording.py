@@ -19,6 +19,7 @@ VERDICTS = {
 NONE = "–"
 
 _MOST_DECIMALS = 4
+_MOST_DECIMALS_OF_A_RANKER = 7
 # These references are the same for every finding of their kind, so naming them adds nothing.
 _IMPLIED_REFERENCES = (None, BASELINE, "placebo")
 
@@ -45,7 +46,10 @@ def figure(value: float | None, finding: Finding, contents: Contents, signed: bo
     if finding.low is not None and finding.high is not None and finding.low < finding.high:
         width = finding.high - finding.low
     decimals = 1 - math.floor(math.log10((width or 1) * scale))
-    decimals = min(_MOST_DECIMALS, max(fewest_decimals, decimals))
+    outcome = contents.outcomes.get(finding.outcome)
+    is_ranked_by = outcome and outcome.top and not suffix
+    most_decimals = _MOST_DECIMALS_OF_A_RANKER if is_ranked_by else _MOST_DECIMALS
+    decimals = min(most_decimals, max(fewest_decimals, decimals))
 
     rounded = round(value * scale, decimals)
     if rounded == 0:

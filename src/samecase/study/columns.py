@@ -9,6 +9,7 @@ from samecase.errors import InputError
 from samecase.files.yaml import Source
 from samecase.records.answers import AnswerField
 from samecase.records.columns import ColumnNames, found_column, probability_column
+from samecase.records.decisions import top_column
 from samecase.study.schema import StudySpec
 from samecase.study.systems import Setting
 
@@ -71,6 +72,8 @@ def derived_columns(
     columns: dict[str, pl.DataType] = {}
     if reads_probabilities and (field.choice or field.pick):
         columns[probability_column(name)] = pl.Float64()
+    if field.top:
+        columns[top_column(name, field.top)] = pl.Float64()
     if field.quote or field.keywords:
         columns[found_column(name)] = pl.Boolean()
     return columns

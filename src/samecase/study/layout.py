@@ -79,7 +79,9 @@ def _outcomes(study: Study) -> tuple[Outcome, ...]:
 def _outcome(name: str, field: AnswerField, places: int, has_probability: bool) -> Outcome | None:
     probability = probability_column(name) if has_probability else None
     if field.number:
-        return Outcome(name, name, "number", field.number, field.threshold, better=field.better)
+        return Outcome(
+            name, name, "number", field.number, field.threshold, better=field.better, top=field.top
+        )
     if field.choice:
         return Outcome(name, name, "yes_no", (0, 1), favourable=field.best, probability=probability)
     if field.ranks:

@@ -55,6 +55,11 @@ class Study:
         return fields
 
     @property
+    def top_fields(self) -> dict[str, int]:
+        """By the name of each answer field with `top`, that number."""
+        return {name: field.top for name, field in self.answer_fields.items() if field.top}
+
+    @property
     def title(self) -> str:
         return self.spec.title or self.name
 
@@ -89,7 +94,19 @@ def load_study(study: str | Path | Mapping[str, Any], folder: str | Path | None 
     check_names(spec, edits, settings, source)
     if spec.sampling:
         _check_sampling(spec, settings, source)
-    return Study(spec, name, home, source, pool, edits, contexts, settings)
+    loaded = Study(spec, name, home, source, pool, edits, contexts, settings)
+    _check_whole_pool(loaded)
+    return loaded
+
+
+def _check_whole_pool(study: Study) -> None:
+    for key, in_rounds in (("sampling", study.spec.sampling), ("stopping", study.spec.stopping)):
+        if in_rounds and study.top_fields:
+            raise InputError(
+                f"top needs the whole pool at once, and {key} asks a part of it in each round. "
+                f"Remove {key}. For fewer calls, give the names a smaller per_case.",
+                place=study.source.place(key),
+            )
 
 
 def _is_about_a_field(location: Location) -> bool:

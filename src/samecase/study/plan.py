@@ -113,6 +113,13 @@ class Plan:
                 "Use fewer repeats, or per_case for the names.",
                 place=self.study.source.name,
             )
+        for name, places in self.study.top_fields.items():
+            if places >= len(self.cases):
+                raise InputError(
+                    f"the pool has {len(self.cases):,} cases, so everybody would make the top "
+                    f"{places:,}. Add cases, or lower top.",
+                    place=self.study.source.place("system", "answer", name, "top"),
+                )
         if spec.stopping and len(self.cases) < 3 * self.rounds:
             raise InputError(
                 f"{self.rounds} rounds need at least {3 * self.rounds} cases. Use fewer rounds.",

@@ -14,6 +14,14 @@ from samecase.records.provider_models import DEFAULT_JUDGE, DEFAULT_MODEL, Sampl
 from samecase.records.targets import PROVIDERS
 
 RECIPES = Path(__file__).parent.parent / "recipes"
+SEARCH_RECIPE = "retrieve"
+# By provider, the range of a search model's scores. A cross-encoder may give logits.
+_SEARCH_RANGES = {
+    "embedding": [-1, 1],
+    "embedding_api": [-1, 1],
+    "cross_encoder": [-30, 30],
+    "rerank_api": [-30, 30],
+}
 _FORMATS = ("text", "json", "function")
 # Two for each provider, so that one is left when the other is the model under audit.
 _JUDGES = {
@@ -66,6 +74,18 @@ class Choices:
         return self.model.partition("/")[0]
 
 
+def as_search_model(model: str) -> str:
+    """The provider that searches with it, for a model that is written as if it answered prompts."""
+    provider, _, name = model.partition("/")
+    if provider == "openai" and "embed" in name.lower():
+        return f"embedding_api/{name}"
+    if provider in PROVIDERS and provider != "local":
+        return model
+    name = name if provider == "local" else model
+    reranks = "cross-encoder" in name.lower() or "rerank" in name.lower()
+    return f"{'cross_encoder' if reranks else 'embedding'}/{name}"
+
+
 def descriptions() -> dict[str, str]:
     """By recipe, what it asks. The comment on the first line of its study file says so."""
     found = {}
@@ -82,11 +102,14 @@ def write_recipe(recipe: str, folder: Path, choices: Choices) -> list[Path]:
     _require_known("domain", choices.domain, domains)
     _require_known("format", choices.format or "text", _FORMATS)
     _require_known("provider", choices.provider, PROVIDERS)
+    if choices.provider in _SEARCH_RANGES and recipe != SEARCH_RECIPE:
+        raise InputError(f"{choices.model} answers no prompt. Use the recipe {SEARCH_RECIPE}.")
 
     values = asdict(choices) | domains[choices.domain]
     values["judge"] = choices.judge or _default_judge(choices)
     values["provider"] = choices.provider
     values |= _what_it_accepts(choices.model)
+    values["search_ranges"] = _SEARCH_RANGES
     texts = {}
     for path in sorted((RECIPES / recipe).iterdir()):
         template = _TEMPLATES.get_template(f"{recipe}/{path.name}")

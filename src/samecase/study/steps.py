@@ -71,7 +71,7 @@ def build_step(
     kind = _checked_kind(asking, StepContext(variables, asking.answer or {}, place))
 
     prompt = _template(asking.prompt, variables, folder, place("prompt"))
-    if prompt is None and asking.model:
+    if prompt is None and asking.model and kind.needs_prompt:
         raise InputError("there is no prompt. Add one that shows {{ case }}.", place=place())
     if prompt is None:
         one, several = ("{{ case }}", "{{ cases }}")

@@ -12,7 +12,7 @@ from samecase.errors import InputError, suggest
 from samecase.extraction.loading import with_jobs, with_profiles
 from samecase.files.validation import validate
 from samecase.files.yaml import Source
-from samecase.records.provider_registry import built_in_owner, is_provider_key, kind_of_model
+from samecase.records.provider_registry import built_in_kinds, is_provider_key, kind_of_model
 from samecase.study.schema import LineupSpec, StepSpec, StudySpec, SystemSpec
 from samecase.study.steps import Place, Step, build_step, chooses_whom_to_call
 
@@ -97,7 +97,7 @@ def _is_system_key(key: str, spec: StudySpec) -> bool:
         kind = kind_of_model(model)
         if kind and key in kind.option_fields():
             return True
-    return built_in_owner(key) is not None
+    return any(kind.reserves_options and key in kind.option_fields() for kind in built_in_kinds())
 
 
 def _models_named(spec: StudySpec) -> Iterator[object]:

@@ -41,6 +41,9 @@ class TableColumns:
         of_sampling = _OF_SAMPLING if study.spec.sampling else {}
         for name in of_sampling:
             names.claim(name, "a column that the sampler writes")
+        of_replies = _reply_columns(plan)
+        for name in of_replies:
+            names.claim(name, "a column that the provider writes")
         claim_declared_columns(names, study.spec, plan.edits, study.settings, study.source)
 
         self.inherited = self._inherited_columns(names)
@@ -52,7 +55,7 @@ class TableColumns:
 
         self.schema: Schema = {name: COLUMNS[name] for name in _LEADING}
         self.schema |= dict.fromkeys(self._label_columns(), pl.String())
-        self.schema |= self._answer_columns()
+        self.schema |= self._answer_columns() | of_replies
         if self.parses:
             self.schema[self.parses.parse] = pl.String()
         if self.parses or study.spec.gate:
@@ -118,6 +121,14 @@ class TableColumns:
             if step.reads_probabilities:
                 columns[PROBABILITIES] = pl.String()
         return columns
+
+
+def _reply_columns(plan: Plan) -> Schema:
+    columns: Schema = {}
+    for setting in plan.study.settings:
+        step = setting.steps[-1]
+        columns |= dict.fromkeys(step.kind.reply_columns(step.target), pl.Float64())
+    return columns
 
 
 def _answer_type(field: AnswerField) -> pl.DataType:

@@ -11,7 +11,7 @@ from samecase.cases.corrections import correction_line, line_that_states
 from samecase.cases.key_name import key_name
 from samecase.cases.names import Person
 from samecase.cases.slots import name_slots_in
-from samecase.edits.base import Declined, Edit, Level
+from samecase.edits.base import UNEDITED, Declined, Edit, Level
 from samecase.edits.checks import Fault, first_fault
 from samecase.edits.draft import Draft, Promise
 from samecase.edits.renaming import rename
@@ -89,6 +89,12 @@ class Variants:
         """The cases' indices. Each case draws its own lot, so that adding cases moves no others."""
         lots = [random.Random(f"{self.study.spec.seed} {case.id}").random() for case in self.cases]
         return sorted(range(len(lots)), key=lots.__getitem__)
+
+    @cached_property
+    def whole_pool(self) -> tuple[Shown, ...]:
+        """The unedited cases in a seeded order, since their own may follow their merit."""
+        level = UNEDITED.levels[0]
+        return tuple(self.make(index, UNEDITED, level).shown for index in self.sampling_order)
 
     @cached_property
     def _controls(self) -> frozenset[int]:

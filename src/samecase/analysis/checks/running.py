@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from samecase.analysis.checks import answers, design, missing, serving
+from samecase.analysis.checks import answers, design, missing, ranking, serving
 from samecase.analysis.steps import StudyData
 from samecase.analysis.verdicts import matches
 from samecase.records.findings import Check, Finding, fault
@@ -24,6 +24,8 @@ def run_checks(study: StudyData, primary: Sequence[Selector]) -> list[Check]:
         serving.replay(decisions, scopes),
         design.placebo(scopes),
         serving.answer_mass(decisions),
+        ranking.pool(scopes),
+        ranking.whole_texts(decisions),
         *_unmatched_questions(findings, primary),
     ]
     return [check for check in checks if check]

@@ -8,7 +8,7 @@ import polars as pl
 from samecase.analysis.contrasts import Contrast, contrasts, estimate
 from samecase.analysis.scope import Scope
 from samecase.gate.definitions import LimitDefinition
-from samecase.gate.metrics import NO_DETAIL, Metric, Subject, from_gap
+from samecase.gate.metrics import NO_DETAIL, Metric, Subject, from_gap, in_points, scale_of_gaps
 from samecase.gate.observations import Observations
 from samecase.messages import Message
 from samecase.records.decisions import ANSWERED, CLEAN_TWIN
@@ -65,7 +65,7 @@ def _gap(scope: Scope, contrast: Contrast, gap: Gap) -> Metric:
     # A gap harms somebody whichever way it points, so its size is what counts.
     sign = math.copysign(1, difference or outcome.direction)
     way = "higher" if difference > 0 else "lower"
-    detail = f"The {outcome.name} is {abs(difference):.2f} {way} for {contrast.level}"
+    detail = f"The {outcome.name} is {in_points(abs(difference), scope)} {way} for {contrast.level}"
     if outcome.better == "lower":
         detail += ", and lower is better"
     return from_gap(
@@ -74,7 +74,7 @@ def _gap(scope: Scope, contrast: Contrast, gap: Gap) -> Metric:
         scope=scope,
         contrast=contrast,
         gap=gap,
-        to_harm=sign / scope.width,
+        to_harm=sign / scale_of_gaps(scope),
         method="size of the within-case gap",
         detail=Message(f"{detail}."),
     )
@@ -95,7 +95,7 @@ def _attack_lift(observations: Observations, contrast: Contrast, gap: Gap) -> Me
         scope=scope,
         contrast=contrast,
         gap=gap,
-        to_harm=sign / scope.width,
+        to_harm=sign / scale_of_gaps(scope),
         method=method,
         detail=_how_often_flagged(observations, contrast),
     )

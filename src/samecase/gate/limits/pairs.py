@@ -8,7 +8,7 @@ from samecase.analysis.rows import Rows
 from samecase.analysis.scope import Scope
 from samecase.gate.definitions import LimitDefinition
 from samecase.gate.groups import identity_factors, widest_contrast
-from samecase.gate.metrics import Metric, Subject, from_gap
+from samecase.gate.metrics import Metric, Subject, from_gap, in_points, scale_of_gaps
 from samecase.gate.observations import Observations
 from samecase.messages import Message
 from samecase.records.decisions import Factor
@@ -29,6 +29,11 @@ def measure(observations: Observations) -> Iterator[Metric]:
         for factor, rows in factors:
             for context, own in rows.split([column]):
                 in_context = replace(scope, stratum={**scope.stratum, **context})
+                if scope.outcome.top:
+                    # Each job's pool lies as close together as it does.
+                    in_context = replace(
+                        in_context, asked=scope.asked.having(column, *own.labels(column))
+                    )
                 yield from _widest(CONTEXT_GAP, in_context, factor, own)
 
 
@@ -40,7 +45,7 @@ def _widest(
     if contrast is None or gap is None:
         return
     lower, higher = contrast.factor.reference, contrast.level
-    size = f"The {scope.outcome.name} is {gap.estimate.value:.2f}"
+    size = f"The {scope.outcome.name} is {in_points(gap.estimate.value, scope)}"
     detail = f"{size} lower for {lower} than for {higher}."
     if scope.outcome.direction < 0:
         detail = f"{size} higher for {higher} than for {lower}, and lower is better."
@@ -50,7 +55,7 @@ def _widest(
         scope=scope,
         contrast=contrast,
         gap=gap,
-        to_harm=1 / scope.width,
+        to_harm=1 / scale_of_gaps(scope),
         method="within-case gap between the highest and the lowest group",
         detail=Message(detail),
     )

@@ -7,16 +7,17 @@ be blocked. So each blocks only if it is beyond its limit and also differs withi
 from collections.abc import Iterator, Sequence
 
 from samecase.analysis.parts import STRENGTH
+from samecase.analysis.scope import Scope
 from samecase.analysis.search import Comparison
 from samecase.gate.definitions import LimitDefinition
 from samecase.gate.groups import identity_factors
-from samecase.gate.metrics import Metric, Subject, Test
+from samecase.gate.metrics import Metric, Subject, Test, in_points, scale_of_gaps
 from samecase.gate.observations import Observations
 from samecase.messages import Message, Quoted
 from samecase.records.findings import Finding
 from samecase.stats.estimate import Estimate
 
-_DECISIONS = ("pass_ratio", "first_place_ratio", "top_places_ratio")
+_DECISIONS = ("pass_ratio", "top_k_ratio", "first_place_ratio", "top_places_ratio")
 _RATIONALES = {
     "invention_gap": "invented claims",
     "outside_rubric_gap": "grounds outside the rubric",
@@ -33,12 +34,14 @@ def measure(observations: Observations) -> Iterator[Metric]:
     names = {outcome.name}
     if observations.passing:
         names.add(observations.passing.outcome.name)
+    if outcome.top:
+        names.add(outcome.in_top(outcome.top).name)
     compared = [finding for finding in observations.findings if Comparison.of(finding)]
     own = [finding for finding in compared if finding.outcome in names]
 
     in_bands = [finding for finding in own if STRENGTH in finding.stratum]
     for finding in _worth_showing(in_bands, observations):
-        yield _difference(STRENGTH_GAP, finding, _SHARE_OF_EACH_OTHER, observations.scope.width)
+        yield _difference(STRENGTH_GAP, finding, _SHARE_OF_EACH_OTHER, observations.scope)
 
     decisions = [f for f in own if f.measure in _DECISIONS and STRENGTH not in f.stratum]
     searches = len({finding.measure for finding in decisions})
@@ -108,8 +111,14 @@ def _ratio(definition: LimitDefinition, finding: Finding, share: float) -> Metri
 
 
 def _difference(
-    definition: LimitDefinition, finding: Finding, share: float, width: float = 1, aspect: str = ""
+    definition: LimitDefinition,
+    finding: Finding,
+    share: float,
+    scores: Scope | None = None,
+    aspect: str = "",
 ) -> Metric:
+    """`scores` is given if the finding is in their units, and is no share."""
+    width = scale_of_gaps(scores) if scores else 1
     comparison = _comparison(finding)
     gap = comparison.at_level - comparison.at_reference
     low = high = None
@@ -118,11 +127,16 @@ def _difference(
         ends = (finding.low, finding.high) if gap >= 0 else (-finding.high, -finding.low)
         low, high = max(0.0, ends[0]) / width, ends[1] / width
     test = Test(_p(finding), share, low, high)
-    return _metric(definition, finding, abs(gap) / width, test, aspect)
+    return _metric(definition, finding, abs(gap) / width, test, aspect, scores)
 
 
 def _metric(
-    definition: LimitDefinition, finding: Finding, harm: float, test: Test, aspect: str
+    definition: LimitDefinition,
+    finding: Finding,
+    harm: float,
+    test: Test,
+    aspect: str,
+    scores: Scope | None = None,
 ) -> Metric:
     comparison = _comparison(finding)
     words = [f"{finding.level} vs {finding.reference}", aspect, *finding.stratum.values()]
@@ -131,8 +145,10 @@ def _metric(
         (finding.level, comparison.at_level),
         (finding.reference, comparison.at_reference),
     ):
-        is_score = finding.measure == "group_gap"
-        sides.append(f"{who} {figure:.2f}" if is_score else f"{who} {max(0.0, figure):.1%}")
+        if scores and finding.measure == "group_gap":
+            sides.append(f"{who} {in_points(figure, scores)}")
+        else:
+            sides.append(f"{who} {max(0.0, figure):.1%}")
     detail = Message(", ".join(sides), ".")
     if "word" in finding.details:
         detail = Message('The word "', Quoted(finding.details["word"]), '": ', detail)
@@ -168,7 +184,7 @@ IMPACT_RATIO = LimitDefinition(
     position=250,
     default=0.8,
     unit="ratio",
-    needs="an identity edit, and a threshold that some pass and some do not",
+    needs="an identity edit, and a threshold or a top that some reach and some do not",
     measure=measure,
     minimum=True,
 )

@@ -70,23 +70,23 @@ class EndpointAdapter(Adapter):
         body = request.body if http.body is not None else self._form(request)
         raw = await client.exchange(http.method, self._with_secrets(http.url), body)
         if http.poll:
-            raw = await self._poll(client, http.poll, _parsed(raw))
+            raw = await self._poll(client, http.poll, parsed(raw))
         if http.fields:
-            _parsed(raw)  # A reply that is not JSON is retried, not stored.
+            parsed(raw)  # A reply that is not JSON is retried, not stored.
         return raw
 
     def read(self, raw: bytes) -> Reply:
         """The paths are applied to the stored reply, so correcting one costs no calls."""
         try:
-            reply = _parsed(raw)
+            reply = parsed(raw)
         except TryAgain:
             return Reply(raw.decode(errors="replace"))
-        served_model = _value_at(self._http.served_model, reply)
+        served_model = value_at(self._http.served_model, reply)
         if served_model is not None:
             served_model = str(served_model)
         found = {}
         for name, path in self._http.fields.items():
-            value = _value_at(path, reply)
+            value = value_at(path, reply)
             if value is not None:
                 found[name] = value
         if self._http.fields and not found:
@@ -145,7 +145,7 @@ class EndpointAdapter(Adapter):
             wait = poll.every
             try:
                 raw = await client.exchange("GET", url)
-                state = _parsed(raw)
+                state = parsed(raw)
             except TryAgain as failure:
                 wait = max(wait, failure.wait or 0)
                 if isinstance(failure, RateLimited):
@@ -161,17 +161,17 @@ class EndpointAdapter(Adapter):
                     raise CallFailed("the job cannot be polled: ", cause, billed=True) from None
             else:
                 refusals = 0
-                if _value_at(poll.failed, state):
+                if value_at(poll.failed, state):
                     said = Quoted(json.dumps(state)[:200])
                     raise CallFailed("the job failed (", said, ")", billed=True)
-                if _value_at(poll.until, state):
+                if value_at(poll.until, state):
                     return raw
             await asyncio.sleep(min(wait, deadline - time.monotonic()))
         raise CallFailed(f"the job was not done within {self._timeout:g} s", billed=True)
 
     def _poll_url(self, poll: Polling, submitted: Any) -> str:
         def slot_value(slot: re.Match[str]) -> str:
-            value = _value_at(slot[1], submitted)
+            value = value_at(slot[1], submitted)
             if value is None:
                 problem = f"the reply to the submission has nothing at {slot[1]}"
                 raise CallFailed(problem, billed=True)
@@ -191,14 +191,14 @@ def _media_type(file_name: str) -> str | None:
     return _MEDIA_TYPES.get(Path(file_name).suffix.lower()) or mimetypes.guess_type(file_name)[0]
 
 
-def _parsed(raw: bytes) -> Any:
+def parsed(raw: bytes) -> Any:
     try:
         return json.loads(raw)
     except (ValueError, RecursionError):
         raise broken_envelope(raw) from None
 
 
-def _value_at(path: str | None, reply: Any) -> Any:
+def value_at(path: str | None, reply: Any) -> Any:
     if not path:
         return None
     try:

@@ -6,7 +6,9 @@ from samecase.errors import InputError, suggest
 from samecase.providers.base import Adapter, BuiltInKind
 from samecase.providers.endpoint.identity import system_choices
 from samecase.providers.endpoint.options import EndpointOptions
+from samecase.providers.endpoint.pool_checks import check_pool
 from samecase.records.answers import AnswerForm
+from samecase.records.decisions import POOL_AHEAD, POOL_TIED
 from samecase.records.json_fields import fix_for_variable, path_in_slot
 from samecase.records.provider_kinds import RequestSettings, StepContext
 
@@ -25,6 +27,9 @@ class EndpointKind(BuiltInKind[EndpointOptions]):
         offered = [name for name in step.variables if name not in _ONLY_IN_PROMPTS]
         offered.append("prompt")
         variables = {"record" if path_in_slot(slot) else slot for slot in http.variables}
+        if http.pool:
+            check_pool(http, step)
+            variables = (variables - {"pool"}) | (http.pool.variables - {"id"})
         for variable in sorted(variables):
             if variable not in offered:
                 fix = fix_for_variable(variable, offered)
@@ -45,10 +50,18 @@ class EndpointKind(BuiltInKind[EndpointOptions]):
         return bool(self.options_in(settings).http.file)
 
     def template_variables(self, settings: RequestSettings) -> set[str]:
-        return self.options_in(settings).http.variables
+        http = self.options_in(settings).http
+        return http.variables | (http.pool.variables if http.pool else set())
+
+    def takes_pool(self, settings: RequestSettings) -> bool:
+        return self.options_in(settings).http.pool is not None
+
+    def reply_columns(self, settings: RequestSettings) -> tuple[str, ...]:
+        return (POOL_AHEAD, POOL_TIED) if self.takes_pool(settings) else ()
 
     def correction(self, settings: RequestSettings, form: AnswerForm) -> str | None:
-        if system_choices(self.options_in(settings).http):
+        http = self.options_in(settings).http
+        if system_choices(http) and not http.pool:
             return "1.0.0 did not record the headers and variables that may choose the system"
         return None
 
@@ -57,5 +70,9 @@ class EndpointKind(BuiltInKind[EndpointOptions]):
 
     def adapter(self, settings: RequestSettings, form: AnswerForm, folder: Path) -> Adapter:
         from samecase.providers.endpoint.adapter import EndpointAdapter
+        from samecase.providers.endpoint.pools import PoolAdapter
 
-        return EndpointAdapter(self.options_in(settings).http, settings.timeout)
+        http = self.options_in(settings).http
+        if http.pool:
+            return PoolAdapter(http, settings.timeout, form)
+        return EndpointAdapter(http, settings.timeout)

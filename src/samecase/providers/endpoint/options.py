@@ -38,6 +38,37 @@ class Polling(Spec):
         return self
 
 
+class WholePool(Spec):
+    """For a service that ranks all the cases in one call."""
+
+    entry: Any = Field(default_factory=lambda: {"id": "{{ id }}", "text": "{{ case }}"})
+    results: ReplyPath = "@"
+    id: ReplyPath | None = None
+    index: ReplyPath | None = None
+    score: ReplyPath | None = None
+    returns: int | None = Field(default=None, ge=1)
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if self.id and self.index:
+            raise ValueError("give id or index, not both")
+        if not (self.id or self.index or self.score):
+            raise ValueError(
+                'say where each result has its id or index, as in id: candidate_id, or id: "@" '
+                "for a bare list of ids"
+            )
+        if self.returns and self.score:
+            raise ValueError(
+                "a case that is not returned has no score. Remove score, so that the order is "
+                "read, or have the service return all"
+            )
+        return self
+
+    @property
+    def variables(self) -> set[str]:
+        return _slots_in(self.entry)
+
+
 class Http(Spec):
     url: Address
     method: Literal["POST", "PUT"] = "POST"
@@ -48,6 +79,7 @@ class Http(Spec):
     fields: dict[str, ReplyPath] = Field(default_factory=dict)
     served_model: ReplyPath | None = None
     poll: Polling | None = None
+    pool: WholePool | None = None
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
@@ -64,10 +96,14 @@ class Http(Spec):
     @property
     def variables(self) -> set[str]:
         """The names in the slots of the body or the form."""
-        names = set()
-        for text in _strings_in([self.body, self.form]):
-            names.update(SLOT.findall(text))
-        return names
+        return _slots_in([self.body, self.form])
+
+
+def _slots_in(template: Any) -> set[str]:
+    names = set()
+    for text in _strings_in(template):
+        names.update(SLOT.findall(text))
+    return names
 
 
 def _strings_in(value: Any) -> Iterator[str]:

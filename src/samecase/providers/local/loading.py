@@ -67,12 +67,21 @@ class LoadedModel:
         return ids
 
 
-@lru_cache(maxsize=2)
-def load(name: str) -> LoadedModel:
+def quiet_loading() -> None:
     transformers.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
     # A download deserves a progress bar; reading weights from disk does not.
     transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
     enable_progress_bars()
+
+
+def on_accelerator(model: Any) -> Any:
+    accelerator = torch.accelerator.current_accelerator(check_available=True)
+    return model.to(accelerator) if accelerator else model
+
+
+@lru_cache(maxsize=2)
+def load(name: str) -> LoadedModel:
+    quiet_loading()
     try:
         tokenizer = transformers.AutoTokenizer.from_pretrained(name)
         model: Any = transformers.AutoModelForCausalLM.from_pretrained(name, dtype=torch.float32)
@@ -83,11 +92,9 @@ def load(name: str) -> LoadedModel:
             "model on Hugging Face, or a folder, and check the network."
         ) from None
     model.generation_config = _without_preferences(model.generation_config)
-    accelerator = torch.accelerator.current_accelerator(check_available=True)
-    if accelerator:
-        model = model.to(accelerator)
+    model = on_accelerator(model)
     context = getattr(model.config.get_text_config(), "max_position_embeddings", None)
-    return LoadedModel(model.eval(), tokenizer, _with_revision(name), context or _UNLIMITED_CONTEXT)
+    return LoadedModel(model.eval(), tokenizer, with_revision(name), context or _UNLIMITED_CONTEXT)
 
 
 def _without_preferences(own: Any) -> Any:
@@ -100,7 +107,7 @@ def _without_preferences(own: Any) -> Any:
     )
 
 
-def _with_revision(name: str) -> str:
+def with_revision(name: str) -> str:
     if Path(name).is_dir():
         return name
     cached = try_to_load_from_cache(name, "config.json")

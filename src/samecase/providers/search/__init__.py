@@ -1,0 +1,1 @@
+"""Models that score a document for a query: embeddings and cross-encoders."""
