@@ -42,6 +42,16 @@ def test_sharing_prefixes_changes_no_probability(loaded, allowed):
     assert shared[0] != shared[2]
 
 
+def test_nor_does_cutting_many_prompts_into_large_passes(loaded):
+    from samecase.providers.local.exact import answer_probabilities
+
+    many = [prompts(loaded)[0].replace("Six", f"{number} or more") for number in range(24)]
+    shared = answer_probabilities(loaded, many, ["3", "7"])
+    apart = answer_probabilities(loaded, many[::8], ["3", "7"], share=False)
+    for one, other in zip(shared[::8], apart, strict=True):
+        assert one == pytest.approx(other, abs=1e-4)
+
+
 def test_probabilities_agree_with_a_plain_forward_pass(loaded):
     import torch
 

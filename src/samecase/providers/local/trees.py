@@ -7,6 +7,7 @@ pass starts where the two part: within a case, or after the instructions that al
 """
 
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from functools import lru_cache
 from typing import Any
 
@@ -19,6 +20,7 @@ from samecase.providers.local.loading import LoadedModel
 TokenIds = tuple[int, ...]
 
 _ROOT = -1
+_NODES_FOR_ONEDNN = 200
 _HAS_ONEDNN = torch.backends.mkldnn.is_available()  # type: ignore[no-untyped-call]
 
 
@@ -76,7 +78,7 @@ class TreePasses:
         for layer, (keys, values) in enumerate(self._kept if start else []):
             cache.update(keys[:, :, :start], values[:, :, :start], layer)
         device = self._model.device
-        with _OneDnnLinear():
+        with _OneDnnLinear() if len(nodes) >= _NODES_FOR_ONEDNN else nullcontext():
             logits: torch.Tensor = self._model(
                 input_ids=torch.tensor([[token for _, token in nodes]], device=device),
                 position_ids=torch.tensor([depths], device=device),
