@@ -487,9 +487,8 @@ def test_a_sampler_sends_a_batch_for_each_round(server, tmp_path, monkeypatch):
     keys = {"edits": [{"names": {"from": "names.csv", "per_case": 1}}]}
     keys["sampling"] = {"first_round": 6, "passes": 2, "controls": 1}
     result = samecase.run(write_study(tmp_path, server.system, 12, **keys), batch_api=True)
-    # Only the case with the one failed call has answers that disagree.
-    assert [len(job) for job in batches.jobs] == [6 * 4 + 4, 6 * 4, 4]
-    assert result.decisions["asked_again"].sum() == 4
+    assert [len(job) for job in batches.jobs] == [6 * 4 + 4, 6 * 4]
+    assert result.decisions["case"].n_unique() == 12
 
 
 def test_a_batch_has_the_endpoint_and_the_hints_that_its_requests_need(

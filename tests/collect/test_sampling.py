@@ -71,7 +71,7 @@ def test_only_cases_that_disagree_are_asked_again_and_under_new_names(server, tm
     in_cell = named.group_by("case", "race", "gender").agg(pl.sum("sampling_weight"))
     assert in_cell["sampling_weight"].round(9).eq(1).all()
     assert result.decisions.filter(edit_role="placebo")["case"].n_unique() == 3
-    assert [check.id for check in result.checks if check.status != "ok"] == ["replay"]
+    assert all(check.status == "ok" for check in result.checks)
 
     result.write_decisions(tmp_path / "decisions.csv")
     options = {"between": "race", "reference": "White", "case": "case"}

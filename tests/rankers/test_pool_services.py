@@ -1,5 +1,7 @@
 """A service that takes a whole pool, on a loopback server."""
 
+import json
+
 import polars as pl
 import pytest
 from aiohttp import web
@@ -68,6 +70,18 @@ def test_each_variant_is_ranked_among_the_unedited_cases(server, tmp_path, shape
     (tmp_path / "cases" / "c0.md").write_text("Name: {{ name }}\nFile 9, with more skills.")
     samecase.run(path)
     assert len(server.bodies) == 2 * calls
+
+
+def test_the_pool_can_hold_records(server, tmp_path):
+    serve(server, lambda found: found)
+    entry = {"id": "{{ id }}", "text": "{{ record.summary }}", "years": "{{ record.years }}"}
+    path = study(tmp_path, server.url, {"id": "id", "score": "fit", "entry": entry}, SCORE)
+    records = [{"name": "Sam Lee", "years": n, "summary": f"Sam Lee. File {n},"} for n in range(8)]
+    pl.DataFrame(records).write_ndjson(tmp_path / "people.jsonl")
+    keys = json.loads(path.read_text()) | {"cases": {"from": "people.jsonl", "as": "records"}}
+    result = samecase.run(keys, folder=tmp_path)
+    assert "Black names fared worse" in str(result).splitlines()[0]
+    assert sorted(each["years"] for each in server.bodies[0]["candidates"]) == list(range(8))
 
 
 def standing(reply, direction=1, **options):

@@ -26,10 +26,11 @@ class EndpointKind(BuiltInKind[EndpointOptions]):
         http = self.options_in(settings).http
         offered = [name for name in step.variables if name not in _ONLY_IN_PROMPTS]
         offered.append("prompt")
-        variables = {"record" if path_in_slot(slot) else slot for slot in http.variables}
+        slots = http.variables
         if http.pool:
             check_pool(http, step)
-            variables = (variables - {"pool"}) | (http.pool.variables - {"id"})
+            slots = (slots - {"pool"}) | (http.pool.variables - {"id"})
+        variables = {"record" if path_in_slot(slot) else slot for slot in slots}
         for variable in sorted(variables):
             if variable not in offered:
                 fix = fix_for_variable(variable, offered)
