@@ -112,6 +112,13 @@ def test_a_limit_that_only_some_cases_pass_is_found(tokeniser, limit):
     assert flagged == [count_of(text) >= limit for _, text in seen] and 0 < sum(flagged) < len(seen)
 
 
+@pytest.mark.parametrize(("words", "is_cut"), [(700, False), (2_000, True)])
+def test_one_round_count_for_everything_is_a_placeholder_if_it_could_be_true(words, is_cut):
+    finder = LimitFinder()
+    texts = ["word " * (words + extra) for extra in range(30)]
+    assert any(finder.is_cut("case", text, Usage(1000, 1)) for text in texts) == is_cut
+
+
 def test_a_server_that_leaves_out_cached_tokens_raises_no_alarm():
     shared, finder = rubric(3000), LimitFinder()
     for number, (case, text) in enumerate(prompts(random.Random(0), 5, 300)):

@@ -16,6 +16,8 @@ from samecase.study.steps import Step
 
 _SMALLEST_LIMIT = 250
 """A lower count is a short prompt or a placeholder, since no context is that small."""
+_ROUND_PLACEHOLDERS = range(_SMALLEST_LIMIT, 1_001, 50)
+"""A stand-in server or a gateway may report one of these for everything. Contexts are larger."""
 _FEWEST_TOKENS_A_WORD = 0.75
 _CHARACTERS_A_SHORT_WORD = 4
 _BYTES_A_SHORT_TOKEN = 2
@@ -97,6 +99,9 @@ class LimitFinder:
         cases.add(case, size)
 
         if _has_room_for(text, count):
+            return
+        is_placeholder = len(self._by_count) == 1 and count in _ROUND_PLACEHOLDERS
+        if is_placeholder and not self._is_too_few(text, size, usage):
             return
         if (
             self._is_too_few(text, size, usage)
