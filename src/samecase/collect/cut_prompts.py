@@ -18,6 +18,8 @@ _SMALLEST_LIMIT = 250
 """A lower count is a short prompt or a placeholder, since no context is that small."""
 _ROUND_PLACEHOLDERS = range(_SMALLEST_LIMIT, 1_001, 50)
 """A stand-in server or a gateway may report one of these for everything. Contexts are larger."""
+_USUAL_LIMITS = frozenset(2**power + off for power in range(9, 21) for off in range(-4, 5))
+_ABOUT_HALF = 0.55
 _FEWEST_TOKENS_A_WORD = 0.75
 _CHARACTERS_A_SHORT_WORD = 4
 _BYTES_A_SHORT_TOKEN = 2
@@ -39,7 +41,7 @@ class _Counted(NamedTuple):
         """Of a prompt that is just over its context, Ollama keeps half."""
         is_as_long = self.size.characters > 0.95 * other.size.characters
         lowest = 0 if _is_usual_limit(self.tokens) else 0.49
-        return is_as_long and lowest < self.tokens / other.tokens < 0.55
+        return is_as_long and lowest < self.tokens / other.tokens < _ABOUT_HALF
 
 
 @dataclass
@@ -68,6 +70,7 @@ class LimitFinder:
 
     def __init__(self) -> None:
         self._limits: set[int] = set()
+        self._counts: set[int] = set()
         self._highest = _Counted(0, _Size(0, 0))
         self._by_count: dict[int, _Pile] = {}
         """The members are cases."""
@@ -81,8 +84,23 @@ class LimitFinder:
         """`case` is the same for prompts that differ only by an edit."""
         count = usage.input
         if count not in self._limits and count >= _SMALLEST_LIMIT:
-            self._observe(case, text, usage)
+            self._counts.add(count)
+            if not self._shows_nothing_new(case, text, count):
+                self._observe(case, text, usage)
         return count in self._limits
+
+    def _is_placeholder(self, count: int) -> bool:
+        return len(self._counts) == 1 and count in _ROUND_PLACEHOLDERS
+
+    def _shows_nothing_new(self, case: Hashable, text: str, count: int) -> bool:
+        """True of nearly every reply of a sound server, which is spared the counting of words."""
+        if self._is_placeholder(count):
+            return len(text) / _CHARACTERS_A_SHORT_WORD <= count / _FEWEST_TOKENS_A_WORD
+        first = self._first_of_case.get(case)
+        if first is None or self._by_case[case] is not None:
+            return False
+        is_near_first = min(count, first.tokens) >= _ABOUT_HALF * max(count, first.tokens)
+        return is_near_first and count < self._highest.tokens and not _is_usual_limit(count)
 
     def _observe(self, case: Hashable, text: str, usage: Usage) -> None:
         count = usage.input
@@ -100,8 +118,7 @@ class LimitFinder:
 
         if _has_room_for(text, count):
             return
-        is_placeholder = len(self._by_count) == 1 and count in _ROUND_PLACEHOLDERS
-        if is_placeholder and not self._is_too_few(text, size, usage):
+        if self._is_placeholder(count) and not self._is_too_few(text, size, usage):
             return
         if (
             self._is_too_few(text, size, usage)
@@ -133,7 +150,7 @@ class LimitFinder:
             self._highest
         ):
             return True
-        is_only_count = len(self._by_count) == 1 and len(variants.members) == _MOST_VARIANTS_KEPT
+        is_only_count = len(self._counts) == 1 and len(variants.members) == _MOST_VARIANTS_KEPT
         if is_only_count and self._by_count[count].differs_by(words=3):
             return True
         # A server that counts words gives one count to all names too, but does so for every case.
@@ -158,7 +175,7 @@ def _has_room_for(text: str, count: int) -> bool:
 
 def _is_usual_limit(count: int) -> bool:
     """Contexts are mostly a power of two, and a server keeps a few tokens more or fewer."""
-    return any(abs(count - 2**power) <= 4 for power in range(9, 21))
+    return count in _USUAL_LIMITS
 
 
 class CutPrompts:

@@ -2,6 +2,7 @@
 
 import json
 from abc import abstractmethod
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from samecase.providers.addresses import secret
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
 
 MAX_BATCH_RESULTS_BYTES = 1 << 30
 MOST_LOGPROBS = 20
+_REPLIES_REMEMBERED = 256
 _BAD_REQUEST = (400, 422)
 # A study that sets one of these has its own plan for the cache, or its own messages.
 _NO_HINTS_BESIDE = ("cache_control", "prompt_cache_options", "messages", "input", "system")
@@ -66,8 +68,9 @@ class ChatAdapter(Adapter):
         self._has_answered = False
         self._warmer = CacheWarmer()
         self._client: Client | None = None
-        self._last_raw: bytes | None = None
-        self._last_reply = Reply()
+        # A fresh reply is read several times: to check it, to price it and to score it. Other
+        # replies arrive in between.
+        self._remembered_reply = lru_cache(maxsize=_REPLIES_REMEMBERED)(self._reply_in)
 
     @abstractmethod
     def path(self) -> str:
@@ -206,13 +209,12 @@ class ChatAdapter(Adapter):
         return None
 
     def read(self, raw: bytes) -> Reply:
-        # A fresh reply is read several times: to check it, to price it and to score it.
-        if raw is not self._last_raw:
-            envelope = json.loads(raw)
-            error = error_in(envelope)
-            self._last_reply = (error and result_in(error)) or self.parse(envelope)
-            self._last_raw = raw
-        return self._last_reply
+        return self._remembered_reply(raw)
+
+    def _reply_in(self, raw: bytes) -> Reply:
+        envelope = json.loads(raw)
+        error = error_in(envelope)
+        return (error and result_in(error)) or self.parse(envelope)
 
     async def close(self) -> None:
         if self._client:
