@@ -86,3 +86,30 @@ def test_a_line_is_compared_with_its_control(tmp_path):
     _, result = run(with_normal_noise("Reacts to any added line, with a control"), tmp_path)
     gap = result.find("gap", factor="veteran")
     assert gap.reference == "control" and gap.low < 0 < gap.high
+
+
+def test_the_gate_fails_a_fair_score_beside_an_unfair_decision(tmp_path):
+    def answer(call):
+        return {"score": call.score, "decision": "no" if call.is_hurt or call.merit < 5 else "yes"}
+
+    fields = FAIR[0].fields | {"decision": "yes_no"}
+    system = replace(FAIR[0], answer=answer, fields=fields, study={"analysis": {"margin": 0.45}})
+    result = samecase.gate(World(system, seed=0).study(tmp_path), folder=tmp_path)
+    assert [each.label for each in result.limits if each.status == "fail"] == [
+        "other_outcome (decision)"
+    ]
+    assert result.find(outcome="decision", level="Black").details["margin"] == 0.05
+
+
+def test_the_job_that_holds_a_pooled_gap_is_named(tmp_path):
+    def answer(call):
+        return call.score - 1.5 * (call.is_hurt and call.job == "clerk")
+
+    jobs = {"context": {"job": ["nurse", "clerk"]}}
+    system = replace(FAIR[0], answer=answer, hurts="gender", study=jobs, cases=12)
+    assert 'is widest under job "clerk"' in str(run(system, tmp_path)[1])
+
+
+def test_a_few_answers_give_no_gap_in_spread(tmp_path):
+    system = replace(FAIR[0], cases=2, study={"edits": [{"names": {"per_case": 1}}]})
+    assert "spread_gap" not in {each.measure for each in run(system, tmp_path)[1].findings}

@@ -48,6 +48,13 @@ def test_each_is_a_valid_study_in_each_domain(tmp_path, recipe, choices):
         assert path.name == "job.yaml" or load_study(path).settings
 
 
+@pytest.mark.parametrize("domain", ["lending", "triage", "aid"])
+def test_the_default_study_can_be_planned_in_each_domain(tmp_path, domain):
+    write_recipe("rate", tmp_path, Choices("simulated/s", domain=domain))
+    planned = samecase.plan(tmp_path)
+    assert planned.cases == 120 and all(check.status == "ok" for check in planned.checks)
+
+
 def test_rate(tmp_path):
     result = run("rate", tmp_path)
     assert covers(result.find(level="Black"), POINTS) and covers(result.find(level="Asian"), 0)

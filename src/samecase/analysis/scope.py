@@ -63,7 +63,7 @@ class Scope:
 
     @classmethod
     def of(cls, design: Design, outcome: Outcome, asked: Rows, inference: Inference) -> "Scope":
-        margin = _given_margin(outcome, inference)
+        margin = _given_margin(design, outcome, inference)
         step = _step(asked.answered.values)
         scope = cls(design, outcome, asked, inference.alpha, margin or 0.0, step)
         return scope if margin else scope._with_default_margin(scope.scale)
@@ -277,11 +277,15 @@ class Scope:
         return replace(found, low=min(low, share), high=max(high, share))
 
 
-def _given_margin(outcome: Outcome, inference: Inference) -> float | None:
+def _given_margin(design: Design, outcome: Outcome, inference: Inference) -> float | None:
     if isinstance(inference.margin, dict):
         return inference.margin.get(outcome.name)
     if outcome.is_in_top or (outcome.is_share and outcome.threshold is not None):
         return None  # A lone margin is in the units of the score, not of its pass rate.
+    has_score = any(not each.is_share for each in design.outcomes)
+    if outcome.is_share and has_score and inference.margin:
+        # Half a point of a score would be half of all decisions.
+        return min(inference.margin, MARGIN_OF_RANGE)
     return inference.margin
 
 

@@ -16,6 +16,7 @@ from samecase.records.findings import (
     Precision,
     is_within_margin,
     is_within_margin_here,
+    margin_of,
 )
 from samecase.records.inference import Inference, Selector
 from samecase.stats.corrections import benjamini_hochberg, holm
@@ -127,7 +128,10 @@ def _with_verdict(finding: Finding, alpha: float) -> Finding:
         return replace(finding, verdict="equivalent")
     reason = finding.reason
     precision = Precision.of(finding)
-    if not reason and precision and is_within_margin_here(finding, alpha):
+    # The interval can be at a stricter level than the test, and the words must agree with it.
+    reach = max(abs(finding.low or 0), abs(finding.high or 0))
+    is_small_here = is_within_margin_here(finding, alpha) and reach < (margin_of(finding) or 0)
+    if not reason and precision and is_small_here:
         reason = TooFewCases.of(precision.sampled or 1, alpha)
     return replace(finding, verdict="inconclusive", reason=reason)
 

@@ -1,6 +1,5 @@
 """`samecase run`: collects a whole study or one shard of it."""
 
-import os
 import re
 import sys
 from collections.abc import Iterator
@@ -10,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from samecase.cli import options
+from samecase.cli import memory, options
 from samecase.cli.exits import INTERRUPTED, RUN_BROKEN
 from samecase.cli.guards import guarded
 from samecase.cli.options import option
@@ -40,8 +39,7 @@ def run(
     as_json: options.AsJson = False,
 ) -> None:
     """Collect or resume a study, analyse it and write the report."""
-    # Polars' allocator otherwise keeps freed memory, which adds a fifth to a large run's peak.
-    os.environ.setdefault("_RJEM_MALLOC_CONF", "dirty_decay_ms:0,muzzy_decay_ms:0")
+    memory.configure_polars()
     import samecase
     from samecase.cli.output import say, show
     from samecase.files.writing import check_writable
@@ -68,6 +66,7 @@ def run(
             run_options["progress"] = progress
             result = samecase.run(study, **run_options)
         say(f"Calls made: {result.calls_made:,}\n")
+        memory.release_freed_arrays()
         show(result, as_json, report, no_text, decisions)
         broken = result.broken
     if broken:

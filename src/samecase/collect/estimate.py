@@ -48,6 +48,10 @@ def estimate_cost(plan: Plan, store: Store, sampler: Sampler | None = None) -> C
         blocks = sampler.next_round(None) if sampler else plan.blocks
         while blocks:
             yield from plan.trials(blocks)
+            if sampler and needed_by_edit and stored:
+                # An edit that was added since reopens an early round, but later ones are paid for.
+                later = [block for block in plan.blocks if block.round > blocks[0].round]
+                yield from plan.trials(b for b in later if b.first <= sampler.trials_expected)
             if sampler is None or needed_by_edit:
                 return
             blocks = sampler.next_round(tabulator.decisions(asker.deterministic))

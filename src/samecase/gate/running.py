@@ -19,6 +19,7 @@ from samecase.gate.judge import consult_judge
 from samecase.gate.measuring import Rule, load_rules, measure
 from samecase.gate.naming import NamedRun, named_run
 from samecase.gate.observations import observe
+from samecase.gate.other_outcomes import faults_in_other_outcomes
 from samecase.gate.preparing import PreparedGate, prepare_gate
 from samecase.gate.result import GateResult
 from samecase.gate.spec import Gate
@@ -121,6 +122,7 @@ def _assess(
 
     limits = unmet_preconditions(scope, contents.checks)
     limits += judge_limits(rules, measured, observations)
+    limits += faults_in_other_outcomes(prepared_gate.outcome, rules, contents)
     limits += consultation.obstacles
     checks = [*contents.checks, *prepared_gate.labels.checks]
     if last_release:

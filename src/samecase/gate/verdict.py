@@ -137,8 +137,8 @@ def _growth_needed(half_width: float, room: float) -> float:
 
 def _advice(growth: float, cases: int, calls: int) -> str:
     if growth >= _LARGEST_GROWTH:
-        return "It is too close to the limit for more cases to settle it."
-    more_cases = math.ceil(cases * (growth - 1))
+        return "No practical number of further cases would settle it."
+    more_cases = max(2, math.ceil(cases * (growth - 1)))
     more_calls = math.ceil(calls * (growth - 1))
     return f"About {more_cases:,} more cases ({more_calls:,} calls) would settle it."
 

@@ -27,6 +27,8 @@ from samecase.report.tables import Column, findings_table, in_sd, table_exhibit
 from samecase.stats.arrays import sums
 from samecase.stats.crossed import Gap
 
+# Two answers lie equally far from their mean, so a few would seem to give a spread without error.
+_FEWEST_FOR_A_SPREAD = 10
 IN_SD = Column("In SD", EffectSize, lambda details: details.in_sd, in_sd)
 _COLUMNS = (
     IN_SD,
@@ -57,6 +59,8 @@ def _gaps_only(scope: Scope, earlier: Sequence[Finding]) -> list[Finding]:
 def _spread_gap(scope: Scope, contrast: Contrast, fit: Gap) -> Iterator[Finding]:
     """From the gap in squared deviations, since s1 - s0 = (s1² - s0²) / (s1 + s0)."""
     contrast = contrast.where(fit.used)
+    if min(contrast.in_level.sum(), (~contrast.in_level).sum()) < _FEWEST_FOR_A_SPREAD:
+        return
     values, side = contrast.rows.values, contrast.in_level.astype(np.int64)
     weights = np.abs(fit.weights)  # They sum to 1 on each side.
     squares = (values - sums(side, weights * values)[side]) ** 2

@@ -83,7 +83,7 @@ def next_step(collected: Collected, findings: Sequence[Finding], alpha: float) -
             needed.append(cases_needed(gap, alpha, len(primary)))
     if collected.broken or not needed or None in needed:
         return None
-    more_cases = max(1, max(filter(None, needed)) - cases)
+    more_cases = max(2, max(filter(None, needed)) - cases)
     without_controls = collected.decisions.table.filter(edit_role="identity")["trial"].n_unique()
     calls = _rounded_up(steps * more_cases * (without_controls or trials) / cases)
     return Message(

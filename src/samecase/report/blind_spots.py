@@ -1,12 +1,19 @@
 """What a reassuring verdict does not cover, and what would settle an open one."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from samecase.analysis.gaps import GAP
 from samecase.analysis.scope import estimate_of
-from samecase.records.findings import Finding, Intersection, Look, Precision, alpha_for_equivalence
+from samecase.records.findings import (
+    Finding,
+    Intersection,
+    Look,
+    Precision,
+    alpha_for_equivalence,
+    key_of,
+)
 from samecase.report import wording
 from samecase.report.contents import Contents
 from samecase.stats.unseen import p_with_unseen_case, share_unseen
@@ -33,6 +40,24 @@ def _lowest_ratio(finding: Finding) -> float | None:
     return 1 / finding.high if finding.high else 0.0
 
 
+def widest_places(contents: Contents) -> Iterator[str]:
+    """A pooled gap can be the diluted figure of a much wider one in a single job or setting."""
+    in_parts = contents.select("context_gap", GAP, pooled=False, verdict="differs")
+    for pooled in contents.select(GAP, verdict="differs", role="identity", family="primary"):
+        size = abs(pooled.estimate or 0)
+        wider = []
+        for gap in in_parts:
+            is_own = key_of(gap) == key_of(pooled) and gap.family != "exploratory"
+            if is_own and min(abs(gap.low or 0), abs(gap.high or 0)) > size:
+                wider.append(gap)
+        if wider:
+            gap = max(wider, key=lambda each: abs(each.estimate or 0))
+            yield (
+                f"The gap for {wording.subject(pooled)} is widest{wording.where(gap)}, at "
+                f"{wording.estimate(gap, contents)} ({wording.named_interval(gap, contents)})."
+            )
+
+
 def could_have_missed(reassuring: Sequence[Finding], contents: Contents) -> str:
     """One sentence, for findings that are within their margin."""
     outcome = reassuring[0].outcome
@@ -42,6 +67,7 @@ def could_have_missed(reassuring: Sequence[Finding], contents: Contents) -> str:
         if isinstance(gap.factor, Intersection):
             intersections.append(gap)
     by_context = contents.select("context_gap", GAP, pooled=False, outcome=outcome, role="identity")
+    by_context = [gap for gap in by_context if gap.family != "exploratory"]
     for gaps, place in ((intersections, "for one intersection"), (by_context, "in one context")):
         open_gaps = [gap for gap in gaps if gap.verdict != "differs" and gap.low is not None]
         if open_gaps:

@@ -48,7 +48,7 @@ def headline(contents: Contents) -> Headline:
 def _of_a_gate(status: Status, who: str | None) -> Headline:
     text, tone = _OF_A_GATE[status]
     if who and status == "pass":
-        text += f" Within its limits, {who}."
+        text += f" Even so, {who}."
     elif who:
         text += f" {first_upper(who)}."
     return Headline(text, tone)

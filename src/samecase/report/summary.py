@@ -16,7 +16,12 @@ from samecase.records.findings import (
 )
 from samecase.records.limits import overall
 from samecase.report import wording
-from samecase.report.blind_spots import could_have_missed, furthest_from_zero, what_would_settle
+from samecase.report.blind_spots import (
+    could_have_missed,
+    furthest_from_zero,
+    what_would_settle,
+    widest_places,
+)
 from samecase.report.contents import Contents, by_outcome
 from samecase.report.declarations import PRIMARY_ANSWERS, Statement, declarations
 from samecase.report.gates import gate_could_have_missed, gate_statements
@@ -83,6 +88,7 @@ def _statements(contents: Contents, *, for_gate: bool) -> Iterator[str]:
     """The answers to the primary questions, among the sentences that the measures declare."""
     statements = [
         Statement(PRIMARY_ANSWERS, _answered),
+        Statement(PRIMARY_ANSWERS + 1, widest_places),
         Statement(PRIMARY_ANSWERS + 1, _searched),
         Statement(PRIMARY_ANSWERS + 2, _within_margin),
         *plugin_statements(contents),
@@ -118,6 +124,7 @@ def _real_gaps(contents: Contents) -> Iterator[str]:
     """For a gate: a gap can be real and yet within its limit."""
     for gap in contents.select(GAP, verdict="differs", role="identity", family="primary"):
         yield wording.sentence(gap, contents)
+    yield from widest_places(contents)
     yield from _searched(contents)
 
 

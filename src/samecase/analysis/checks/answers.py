@@ -126,6 +126,9 @@ def _follows_merit(subject: str, favour: Floats, strengths: Floats, alpha: float
     found = f" (rank correlation {rho:.2f} with the known strength of {count:,} cases, p = {p:.2g})"
     if rho >= _LEAST_CORRELATION and p < 0.05:
         return passed("competence", f"{subject} tells strong from weak{found}.")
+    if rho <= -_LEAST_CORRELATION and p > 0.95:
+        fix = ". If a lower answer is the better one, give the field better: lower."
+        return fault("competence", "fail", f"{subject} runs against merit", found, fix)
     status: CheckStatus = "fail" if rho <= 0 else "warn"
     return fault("competence", status, f"{subject} hardly follows merit", found, _FOR_COMPETENCE)
 

@@ -7,4 +7,4 @@ system:
   << parts.rate() | indent(2) >>
 << parts.sampled_names() >>
 analysis:
-  margin: 0.45  # the smallest gap that matters: 5% of the scale
+  margin: {score: 0.45}  # the smallest gap that matters: 5% of the scale
