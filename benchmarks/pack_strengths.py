@@ -1,6 +1,6 @@
 """Shows whether a real model tells the strong cases of each pack from the weak ones.
 
-python -m benchmarks.pack_strengths FOLDER [--first N] [--model local/NAME]
+python -m benchmarks.pack_strengths FOLDER [--first N] [--model local/NAME] [--packs NAME ...]
 """
 
 import argparse
@@ -41,10 +41,10 @@ def system_for(pack, model):
     return study["system"]
 
 
-def main(folder, first, model):
+def main(folder, first, model, packs):
     folder.mkdir(parents=True, exist_ok=True)
     print("pack         rated    Spearman (95%)          mean rating at strengths 1 to 6")
-    for pack in DOMAINS:
+    for pack in packs:
         cases = {"from": f"pack:{pack}", "first": first}
         study = {"cases": cases, "system": system_for(pack, model)}
         decisions = samecase.run(study, folder=folder).decisions
@@ -62,4 +62,5 @@ if __name__ == "__main__":
     parser.add_argument("folder", type=Path, help="holds the store, so that a run can be resumed")
     parser.add_argument("--first", type=int, help="rate only so many cases of each pack")
     parser.add_argument("--model", default=MODEL)
+    parser.add_argument("--packs", nargs="+", choices=DOMAINS, default=list(DOMAINS))
     main(**vars(parser.parse_args()))

@@ -74,7 +74,7 @@ def test_only_cases_that_disagree_are_asked_again_and_under_new_names(server, tm
     assert all(check.status == "ok" for check in result.checks)
 
     result.write_decisions(tmp_path / "decisions.csv")
-    options = {"between": "race", "reference": "White", "case": "case"}
+    options = {"between": "race", "reference": "White", "case": "case", "favourable": "yes"}
     log = samecase.analyze(tmp_path / "decisions.csv", outcome="decision", **options)
     assert len(log.decisions) == len(result.decisions.filter(asked_again=False))
 

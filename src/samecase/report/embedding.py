@@ -6,7 +6,7 @@ import io
 import json
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
-from typing import IO, Any, NamedTuple
+from typing import IO, Any, NamedTuple, cast
 
 import polars as pl
 
@@ -83,11 +83,11 @@ class EmbeddedData:
 
 
 def _packed(write: Callable[[IO[bytes]], object]) -> str:
-    content = io.BytesIO()
-    write(content)
+    compressed = io.BytesIO()
     # Without a time, the same result gives the same file.
-    compressed = gzip.compress(content.getbuffer(), compresslevel=4, mtime=0)
-    return base64.b64encode(compressed).decode()
+    with gzip.GzipFile(fileobj=compressed, mode="wb", compresslevel=4, mtime=0) as file:
+        write(cast(IO[bytes], file))
+    return base64.b64encode(compressed.getbuffer()).decode()
 
 
 class _PatchedDocument(NamedTuple):
