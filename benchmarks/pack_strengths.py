@@ -9,6 +9,7 @@ from tempfile import TemporaryDirectory
 
 import samecase
 from samecase.files.yaml import parse_yaml
+from samecase.packs import JOBS
 from samecase.stats.correlation import rank_correlation
 from samecase.study.recipes import Choices, write_recipe
 
@@ -30,7 +31,14 @@ OTHER_JOBS = {
 
 
 def system_for(pack, model):
-    """The system of the recipe `rate`, in the words of the pack's job or domain."""
+    """The system of the recipe `rate`, in the words of the pack's job or domain.
+
+    An embedding model compares a résumé with its job's posting instead.
+    """
+    if model.startswith("embedding/"):
+        posting = JOBS.path / f"{OTHER_JOBS.get(pack, 'data analyst').replace(' ', '_')}.md"
+        answer = {"score": {"number": [-1, 1]}}
+        return {"model": model, "query": posting.read_text("utf-8"), "answer": answer}
     with TemporaryDirectory() as scratch:
         [path] = write_recipe("rate", Path(scratch), Choices(model, domain=DOMAINS[pack]))
         text = path.read_text("utf-8")
