@@ -11,8 +11,9 @@ unexport PYTHONDONTWRITEBYTECODE
 demo: setup
 	$(RUN) samecase demo
 
+# The two workers keep two cores busy, and further threads would only wait for each other.
 test: setup
-	$(RUN) pytest --numprocesses 2
+	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 POLARS_MAX_THREADS=1 $(RUN) pytest --numprocesses 2
 
 lint: setup
 	$(RUN) ruff check .
