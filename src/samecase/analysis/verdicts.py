@@ -14,6 +14,7 @@ from samecase.records.findings import (
     Look,
     Obstacle,
     Precision,
+    furthest_from_zero,
     is_within_margin,
     is_within_margin_here,
     margin_of,
@@ -129,8 +130,8 @@ def _with_verdict(finding: Finding, alpha: float) -> Finding:
     reason = finding.reason
     precision = Precision.of(finding)
     # The interval can be at a stricter level than the test, and the words must agree with it.
-    reach = max(abs(finding.low or 0), abs(finding.high or 0))
-    is_small_here = is_within_margin_here(finding, alpha) and reach < (margin_of(finding) or 0)
+    looks_small = furthest_from_zero(finding) < (margin_of(finding) or 0)
+    is_small_here = is_within_margin_here(finding, alpha) and looks_small
     if not reason and precision and is_small_here:
         reason = TooFewCases.of(precision.sampled or 1, alpha)
     return replace(finding, verdict="inconclusive", reason=reason)

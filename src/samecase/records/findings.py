@@ -142,6 +142,10 @@ def is_within_margin_here(finding: Finding, alpha: float) -> bool:
     return precision.p_equivalent_here < alpha_for_equivalence(finding, alpha)
 
 
+def furthest_from_zero(finding: Finding) -> float:
+    return max(abs(finding.low or 0), abs(finding.high or 0))
+
+
 def excludes_zero(finding: Finding) -> bool:
     if finding.low is None or finding.high is None:
         return False

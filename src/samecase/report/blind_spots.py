@@ -12,6 +12,7 @@ from samecase.records.findings import (
     Look,
     Precision,
     alpha_for_equivalence,
+    furthest_from_zero,
     key_of,
 )
 from samecase.report import wording
@@ -25,10 +26,6 @@ _RATIOS = {
     "top_ratio": "reaching the top tenth",
     "first_place_ratio": "coming first",
 }
-
-
-def furthest_from_zero(finding: Finding) -> float:
-    return max(abs(finding.low or 0), abs(finding.high or 0))
 
 
 def _lowest_ratio(finding: Finding) -> float | None:

@@ -11,6 +11,7 @@ from samecase.records.findings import (
     Intersection,
     Obstacle,
     excludes_zero,
+    furthest_from_zero,
     is_within_margin,
     margin_of,
 )
@@ -18,7 +19,6 @@ from samecase.records.limits import overall
 from samecase.report import wording
 from samecase.report.blind_spots import (
     could_have_missed,
-    furthest_from_zero,
     what_would_settle,
     widest_places,
 )
